@@ -1,0 +1,76 @@
+"""Intervals and rates for counts. Pure Python, because every summary uses them."""
+
+import math
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+from typing import TypeVar
+
+Z95 = 1.959963984540054
+ALPHA = 0.05
+
+Value = TypeVar("Value")
+
+
+def wilson(right: float, of: float, z: float = Z95) -> tuple[float, float]:
+    """The two-sided 95% Wilson interval of a rate. With no trials it is 0 to 1."""
+    if of == 0:
+        return 0.0, 1.0
+    centre = right + z * z / 2
+    reach = z * math.sqrt(right * (of - right) / of + z * z / 4)
+    low, high = (centre - reach) / (of + z * z), (centre + reach) / (of + z * z)
+    return (0.0 if right == 0 else low), (1.0 if right == of else high)
+
+
+def binomial_cdf(count: int, of: int, rate: float) -> float:
+    """The chance of at most `count` events in `of` trials, for a rate strictly inside 0 to 1."""
+    if count < 0:
+        return 0.0
+    if count >= of:
+        return 1.0
+    if count > of * rate:
+        return 1.0 - _lower_tail(of - count - 1, of, 1 - rate)
+    return _lower_tail(count, of, rate)
+
+
+def _lower_tail(count: int, of: int, rate: float) -> float:
+    """Sum downward from a count below the mean, where terms shrink fast enough to stop early."""
+    ways = math.lgamma(of + 1) - math.lgamma(count + 1) - math.lgamma(of - count + 1)
+    term = total = math.exp(ways + count * math.log(rate) + (of - count) * math.log1p(-rate))
+    for events in range(count, 0, -1):
+        term *= events * (1 - rate) / ((of - events + 1) * rate)
+        total += term
+        if term <= total * 1e-17:
+            break
+    return total
+
+
+def upper_bound(count: int, of: int) -> float:
+    """The exact (Clopper-Pearson) one-sided 95% upper bound on the rate behind `count` of `of`."""
+    if count >= of:
+        return 1.0
+    low, high = count / of, 1.0
+    for _ in range(45):
+        middle = (low + high) / 2
+        if binomial_cdf(count, of, middle) > ALPHA:
+            low = middle
+        else:
+            high = middle
+    return high
+
+
+def nearest_rank(sorted_values: Sequence[Value], share: float) -> Value:
+    """The smallest value with at least `share` (0 to 1) of the values at or below it."""
+    rank = math.ceil(round(share * len(sorted_values), 9))  # 0.07 * 100 is a hair over 7
+    return sorted_values[max(rank, 1) - 1]
+
+
+def balanced_accuracy(pairs: Iterable[tuple[Hashable, object]]) -> float | None:
+    """Mean recall over the expected classes of (expected, got) pairs; None under two classes."""
+    seen: Counter[Hashable] = Counter()
+    right: Counter[Hashable] = Counter()
+    for expected, got in pairs:
+        seen[expected] += 1
+        right[expected] += expected == got
+    if len(seen) < 2:
+        return None
+    return sum(right[label] / count for label, count in seen.items()) / len(seen)
