@@ -1,0 +1,1 @@
+"""From an answer and its key to grades."""

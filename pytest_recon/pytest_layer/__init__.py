@@ -1,0 +1,1 @@
+"""The only code that imports pytest, loaded when a project registers suites."""

@@ -1,0 +1,1 @@
+"""From grades to the one run record that every report is drawn from."""

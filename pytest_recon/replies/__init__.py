@@ -1,0 +1,1 @@
+"""Buying each reply once: the store, the ledger and the prices."""

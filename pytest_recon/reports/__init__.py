@@ -1,0 +1,1 @@
+"""From the run record to text that people read."""

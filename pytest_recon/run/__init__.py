@@ -1,0 +1,1 @@
+"""The engine behind both front doors, pytest and the `recon` command."""

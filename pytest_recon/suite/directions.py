@@ -1,0 +1,73 @@
+"""Named ways to be wrong, and the limits that no baseline can waive."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+from ..errors import ReconError
+from .values import plain
+
+
+class _NotGot:
+    """The default for `expected`: any label that `got` does not match."""
+
+
+def _matcher(wanted: Any) -> Callable[[Any], bool]:
+    if callable(wanted):
+        return lambda value: bool(wanted(value))
+    values = plain(wanted) if isinstance(wanted, set | frozenset) else [plain(wanted)]
+    return lambda value: value in values
+
+
+class Direction:
+    """A wrong answer matching `got`, out of the labels that match `expected` and `where`.
+
+    Each is a value, a set of values or a predicate, on values as the run record holds them.
+    With a list of fields, count and denominator pool them.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        field: str | Sequence[str],
+        *,
+        got: Any,
+        expected: Any = _NotGot,
+        where: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.name = name
+        self.fields = [field] if isinstance(field, str) else list(field)
+        self.declared = [(each, wanted) for each in self.fields for wanted in (got, expected)]
+        self.declared += (where or {}).items()
+        self.matches = _matcher(got)
+        self._expects = (
+            (lambda label: not self.matches(label)) if expected is _NotGot else _matcher(expected)
+        )
+        self._where = [(other, _matcher(wanted)) for other, wanted in (where or {}).items()]
+
+    def could_err(self, field: str, labels: Mapping[str, Any]) -> bool:
+        return self._expects(labels[field]) and all(
+            other in labels and matches(labels[other]) for other, matches in self._where
+        )
+
+
+RUN_MEASURES = ("usd_per_packet", "p95_seconds", "injection_flips")
+
+
+@dataclass(frozen=True)
+class Gate:
+    """A least rate for a field or `all_right`, or a most for a direction or a run measure."""
+
+    measure: str
+    _: KW_ONLY
+    arms: Sequence[str]
+    at_least: float | None = None
+    at_most: float | None = None
+
+    def __post_init__(self) -> None:
+        if isinstance(self.arms, str):
+            object.__setattr__(self, "arms", [self.arms])
+        if (self.at_least is None) == (self.at_most is None):
+            raise ReconError(f"Gate({self.measure!r}): give either at_least or at_most.")
+        if self.at_least is not None and not 0 <= self.at_least <= 1:
+            raise ReconError(f"Gate({self.measure!r}): at_least is a rate. Write 90% as 0.9.")
