@@ -11,10 +11,11 @@ ALPHA = 0.05
 Value = TypeVar("Value")
 
 
-def wilson(right: float, of: float, z: float = Z95) -> tuple[float, float]:
+def wilson(right: float, of: float) -> tuple[float, float]:
     """The two-sided 95% Wilson interval of a rate. With no trials it is 0 to 1."""
     if of == 0:
         return 0.0, 1.0
+    z = Z95
     centre = right + z * z / 2
     reach = z * math.sqrt(right * (of - right) / of + z * z / 4)
     low, high = (centre - reach) / (of + z * z), (centre + reach) / (of + z * z)
@@ -74,3 +75,27 @@ def balanced_accuracy(pairs: Iterable[tuple[Hashable, object]]) -> float | None:
     if len(seen) < 2:
         return None
     return sum(right[label] / count for label, count in seen.items()) / len(seen)
+
+
+def t95(groups: int) -> float:
+    """Student's two-sided 95% quantile for a mean over this many groups (two or more)."""
+    z, df = Z95, groups - 1
+    if df <= 3:
+        return (12.706, 4.303, 3.182)[df - 1]
+    return z + (z**3 + z) / (4 * df) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * df * df)
+
+
+def grouped_wilson(right: Sequence[bool], groups: Sequence[Hashable]) -> tuple[float, float]:
+    """Wilson's interval on the number of independent rows that these groups are worth."""
+    sizes = Counter(groups)
+    rows, hits = len(right), sum(right)
+    if len(sizes) == rows:
+        return wilson(hits, rows)
+    rate = hits / rows
+    if hits in (0, rows) or len(sizes) == 1:  # the rows cannot show how alike a group's are
+        return wilson(rate * len(sizes), len(sizes))
+    rights = Counter(group for group, hit in zip(groups, right, strict=True) if hit)
+    spread = sum((rights[group] - rate * size) ** 2 for group, size in sizes.items())
+    spread *= len(sizes) / (len(sizes) - 1) * (t95(len(sizes)) / Z95) ** 2
+    worth = rows / max(spread / (rows * rate * (1 - rate)), 1.0)
+    return wilson(rate * worth, worth)

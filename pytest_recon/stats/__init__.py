@@ -1,0 +1,1 @@
+"""Statistics that refuse to say more than the data does."""
