@@ -61,6 +61,9 @@ class Facts(GradedFacts):
     medicare: bool | None = Field(None, description="an adult has Medicare")
     job_coverage: bool | None = Field(None, description="a job offers affordable health insurance")
     wartime_veteran: bool | None = Field(None, description="writer or spouse served in wartime")
+    care_need: Literal["housebound", "daily_help"] | None = Field(
+        None, description="a veteran is housebound, or needs help with daily living"
+    )
     homeless: bool | None = Field(None, description="they have no home")
     housing_assistance: bool | None = Field(None, description="Section 8 or public housing")
     pays_heating: bool | None = Field(

@@ -1,0 +1,1 @@
+"""One rule for each program: a function from a `Screening` to its `Result`."""

@@ -1,0 +1,146 @@
+"""One household's screening: what each program's rule reads from, and writes its working to."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from datetime import date
+from decimal import ROUND_HALF_UP, Decimal
+from math import ceil
+from typing import Any
+
+from pytest_recon import Figures
+
+from .household import ZERO, Household
+
+Amount = Decimal | int
+
+# No source gives these programs a dollar value. The stand-ins rank follow-up questions and are
+# never shown as an amount that the household would get.
+COVERAGE_STAND_IN = 3000  # a year, for each person insured
+IN_KIND_STAND_IN = 500  # a year, for the household
+
+_ROUTE_NAMES = {
+    "snap": "SNAP",
+    "ssi": "SSI",
+    "tanf": "TANF",
+    "medicaid": "Medicaid",
+    "medicare_savings": "a Medicare Savings Program",
+    "va_pension": "the VA pension",
+    "homeless": "being homeless",
+    "housing_assistance": "housing assistance",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    eligible: bool | None  # None: no sourced figure answers the question
+    yearly_dollars: float
+    reason: str
+
+
+def yes(reason: str, yearly_dollars: Amount) -> Result:
+    return Result(True, float(yearly_dollars), reason)
+
+
+def no(reason: str) -> Result:
+    return Result(False, 0.0, reason)
+
+
+def not_covered(reason: str) -> Result:
+    return Result(None, 0.0, f"not covered: {reason}")
+
+
+def whole(dollars: Amount) -> Decimal:
+    return Decimal(dollars).quantize(Decimal(1), ROUND_HALF_UP)
+
+
+def yearly(monthly: Amount) -> Decimal:
+    """Whole dollars, which also undoes the rounding of a yearly sum into monthly cents."""
+    return whole(monthly * 12)
+
+
+def above(amount: Amount, threshold: Amount) -> Decimal:
+    return max(Decimal(amount - threshold), ZERO)
+
+
+def usd(dollars: Amount) -> str:
+    return f"${dollars:,.2f}".removesuffix(".00")
+
+
+def by_count(table: list[Any], index: int) -> Any:
+    """The last entry of a table serves every larger count."""
+    return table[min(index, len(table) - 1)]
+
+
+class Screening:
+    def __init__(
+        self,
+        home: Household,
+        as_of: date,
+        figures: Figures,
+        rules: Mapping[str, Callable[["Screening"], Result]],
+    ) -> None:
+        self.home = home
+        self.as_of = as_of
+        self.consulted: set[tuple[str, date]] = set()
+        self.amounts: dict[str, tuple[Amount, str]] = {}
+        self._figures = figures
+        self._rules = rules
+        self._results: dict[str, Result] = {}
+
+    def result(self, program: str) -> Result:
+        if program not in self._results:
+            try:
+                self._results[program] = self._rules[program](self)
+            except Figures.NotCovered as gap:
+                self._results[program] = not_covered(str(gap))
+        return self._results[program]
+
+    def table(self, name: str, day: date | None = None) -> Any:
+        day = day or self.as_of
+        edition = self._figures.on(name, day)
+        self.consulted.add((name, day))
+        return edition
+
+    def work(self, name: str, amount: Amount, how: str) -> Decimal:
+        """Record one step of arithmetic and hand its amount back."""
+        self.amounts[name] = amount, how
+        return Decimal(amount)
+
+    def poverty(self, pct: Amount, size: int | None = None, year: int | None = None) -> Decimal:
+        """That percent of the yearly guideline: by default this year's, for the whole household."""
+        line = self.table("poverty", date(year, 1, 1) if year else None)[self.home.region]
+        dollars = line["first"] + line["each_more"] * ((size or self.home.size) - 1)
+        return Decimal(dollars * pct) / 100
+
+    def income_test(
+        self,
+        program: str,
+        income: Amount,
+        pct: int,
+        size: int | None = None,
+        year: int | None = None,
+    ) -> tuple[bool, str]:
+        """Whether a monthly income is within a percent of the guideline, and that in words."""
+        how = f"{pct}% of the poverty guideline"
+        limit = self.work(f"{program}_yearly_limit", ceil(self.poverty(pct, size, year)), how)
+        self.work(f"{program}_monthly_limit", ceil(limit / 12), "a twelfth, rounded up")
+        passes = yearly(income) <= limit
+        verb = "within" if passes else "over"
+        return passes, f"income of {usd(yearly(income))} a year is {verb} {usd(limit)} ({how})"
+
+    def or_route(self, test: tuple[bool, str], routes: list[str]) -> tuple[bool, str]:
+        """A failed test is still passed by a household that has, or could get, a listed program."""
+        if test[0]:
+            return test
+        verdicts = {route: self._has(route) for route in routes}
+        for route, verdict in verdicts.items():
+            if verdict:
+                return True, f"qualifies through {_ROUTE_NAMES.get(route, route)}"
+        if open_routes := [_ROUTE_NAMES.get(r, r) for r, v in verdicts.items() if v is None]:
+            raise Figures.NotCovered(f"{test[1]}, so it depends on {' or '.join(open_routes)}")
+        return test
+
+    def _has(self, route: str) -> bool | None:
+        if route in self.home.statuses:
+            return True
+        return self.result(route).eligible if route in self._rules else False
