@@ -81,7 +81,8 @@ def then(*changes: Change) -> Change:
 
 
 def other_maker(facts: Facts, dice: Dice) -> str:
-    return dice.pick(sorted({row["maker"] for row in REGISTERS["parts"].values()} - {facts.maker}))
+    makers: set[str] = {row["maker"] for row in REGISTERS["parts"].values()}
+    return dice.pick(sorted(makers - {facts.maker}))
 
 
 def other_parts(facts: Facts) -> tuple[str, ...]:
