@@ -131,7 +131,7 @@ _ASSUMED_ABSENT = {
     "monthly_housing_cents": "rent or mortgage",
     "savings_cents": "money saved",
     "monthly_care_cents": "care cost",
-    "monthly_medical_cents": "medical cost",
+    "monthly_medical_cents": "medical cost but any Part B premium",
     "monthly_support_paid_cents": "child support paid",
     "monthly_retirement_saving_cents": "retirement saving",
     "pregnant": "pregnancy",

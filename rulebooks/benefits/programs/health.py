@@ -17,7 +17,7 @@ from ..screening import (
     yearly,
     yes,
 )
-from .cash import countable_income
+from .claim import claim
 
 
 class Cover(NamedTuple):
@@ -39,7 +39,7 @@ def medicaid(s: Screening) -> Result:
 def chip(s: Screening) -> Result:
     if covered := [person for person in _people(s) if person.chip]:
         return yes(f"if uninsured, {_reasons(covered)}", COVERAGE_STAND_IN * len(covered))
-    return no("no uninsured child or pregnancy is over Medicaid's limit and within CHIP's")
+    return no("no child or pregnancy is over Medicaid's limit and within CHIP's")
 
 
 def premium_tax_credit(s: Screening) -> Result:
@@ -66,25 +66,25 @@ def premium_tax_credit(s: Screening) -> Result:
 
 
 def medicare_savings(s: Screening) -> Result:
-    home, table = s.home, s.table("medicare_savings")
-    if not (members := sum(adult.medicare for adult in home.filers)):
-        return no("neither the writer nor a spouse has Medicare")
+    home, table, unit = s.home, s.table("medicare_savings"), claim(s)
+    if not (members := sum(adult.medicare for adult in unit.adults)):
+        return no("nobody has Medicare")
     # Medicare publishes its limits with the disregard added, so income is compared without it.
     disregard = s.table("ssi")["any_income_ignored"]
     limits = {
         tier: s.work(
             f"{tier.lower()}_monthly_limit",
-            ceil(s.poverty(pct, len(home.filers)) / 12) + disregard,
+            ceil(s.poverty(pct, len(unit.adults)) / 12) + disregard,
             f"{pct}% of the poverty guideline, rounded up, plus {usd(disregard)}",
         )
         for tier, pct in table["tiers"].items()
     }
-    income = countable_income(s, disregard) + disregard
+    income = unit.countable(disregard) + disregard
     tier = next((tier for tier, limit in limits.items() if income <= limit), None)
     if tier is None:
         return no(f"income is over {usd(max(limits.values()))} a month; states may raise the limit")
-    assets = table["state_assets"].get(home.state, table["assets"])[home.married]
-    if home.state not in table["no_asset_test"] and home.money.savings > assets:
+    assets = table["state_assets"].get(home.state, table["assets"])[unit.couple]
+    if home.state not in table["no_asset_test"] and unit.savings > assets:
         return no(f"savings are over {usd(assets)}; states may raise the limit")
     premium = table["part_b_premium"]
     return yes(
@@ -94,11 +94,11 @@ def medicare_savings(s: Screening) -> Result:
 
 
 def extra_help(s: Screening) -> Result:
-    home, table = s.home, s.table("extra_help")
-    if not any(adult.medicare for adult in home.filers):
-        return no("neither the writer nor a spouse has Medicare")
-    test = s.income_test("extra_help", countable_income(s, 0), table["pct"], len(home.filers))
-    if home.money.savings > (assets := table["assets"][home.married]):
+    table, unit = s.table("extra_help"), claim(s)
+    if not any(adult.medicare for adult in unit.adults):
+        return no("nobody has Medicare")
+    test = s.income_test("extra_help", unit.countable(0), table["pct"], len(unit.adults))
+    if unit.savings > (assets := table["assets"][unit.couple]):
         test = False, f"savings are over {usd(assets)}"
     qualifies, why = s.or_route(test, table["routes"])
     if not qualifies and any(person.medicare and person.medicaid for person in _people(s)):
@@ -147,7 +147,7 @@ def _by_income(
         return income <= limit, f"{who} is {verb} {_place(s)}'s {program} limit ({how})"
 
     covered, why = test("Medicaid", group)
-    if not covered and chip_group in state and not s.home.job_coverage:
+    if not covered and chip_group in state:
         in_chip, chip_why = test("CHIP", chip_group)
         if in_chip:
             return Cover(False, True, False, f"{why}, but {chip_why}")
@@ -183,20 +183,20 @@ def _adult_ways(s: Screening, state: dict[str, Any], adult: Adult) -> Iterator[t
         if belongs and group in state:
             cover = _by_income(s, who, state, group)
             yield cover.medicaid, cover.why
-    if filer and (aged or adult.disabled):
+    if (aged or adult.disabled) and adult in claim(s).adults:
         yield s.or_route(_aged_or_disabled(s, aged=aged), ["ssi"])
 
 
 def _aged_or_disabled(s: Screening, *, aged: bool) -> tuple[bool, str]:
-    home = s.home
+    home, unit = s.home, claim(s)
     state = s.table("medicaid_aged_disabled")["states"].get(home.state)
     if state is None or (state.get("aged_only") and not aged):
         return (
             False,
             "an aged or disabled adult is over SSI's federal limits; states may raise them",
         )
-    if "assets" in state and home.money.savings > (assets := state["assets"][home.married]):
+    if "assets" in state and unit.savings > (assets := state["assets"][unit.couple]):
         return False, f"savings are over {home.state}'s {usd(assets)} for the aged or disabled"
-    income = countable_income(s, state["disregard"][home.married])
-    covered, why = s.income_test("medicaid_aged_disabled", income, state["pct"], len(home.filers))
+    income = unit.countable(state["disregard"][unit.couple])
+    covered, why = s.income_test("medicaid_aged_disabled", income, state["pct"], len(unit.adults))
     return covered, f"an aged or disabled adult's countable {why}"

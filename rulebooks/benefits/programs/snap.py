@@ -22,12 +22,12 @@ def snap(s: Screening) -> Result:
         return no(why)
 
     benefit = _benefit(s, net)
-    if home.size <= rules["minimum_up_to_size"]:
-        minimum = s.table("snap_amounts")["minimum"].get(home.region)
-        if minimum is None and not benefit:
-            return yes(f"{why}; due the minimum benefit, whose amount here is not covered", 0)
-        if minimum and benefit < minimum:
-            benefit = s.work("snap_monthly", minimum, "the minimum for a small household")
+    small = home.size <= rules["minimum_up_to_size"]
+    minimum = max(s.table("snap_amounts")["minimum"].get(home.region, 0) * small, _state_minimum(s))
+    if benefit < minimum:
+        benefit = s.work("snap_monthly", minimum, "the minimum benefit")
+    if small and not benefit:
+        return yes(f"{why}; due the minimum benefit, whose amount here is not covered", 0)
     if not benefit:
         return no(f"{why}, but net income of {usd(net)} a month leaves no benefit")
     return yes(f"{why}; about {usd(benefit)} a month", benefit * 12)
@@ -37,7 +37,7 @@ def _net_income(s: Screening, *, elderly_disabled: bool) -> Decimal:
     home, money = s.home, s.home.money
     rules, amounts = s.table("snap_rules"), s.table("snap_amounts")
     standard = by_count(amounts["standard_deduction"][home.region], home.size - 1)
-    medical = above(money.medical, rules["medical_above"]) if elderly_disabled else 0
+    medical = above(_medical_costs(s), rules["medical_above"]) if elderly_disabled else 0
     deductions = {
         "earnings": money.earned * rules["earnings_deducted"],
         "standard": standard,
@@ -51,7 +51,7 @@ def _net_income(s: Screening, *, elderly_disabled: bool) -> Decimal:
             how = f"less the {name} deduction of {usd(deduction)}"
             income = s.work(f"snap_after_{name}", above(income, deduction), how)
 
-    shelter = money.housing + _heating_allowance(s)
+    shelter = money.housing + _heating_allowance(s, elderly_disabled=elderly_disabled)
     set_aside = income * rules["shelter_above_share"]
     excess, how = above(shelter, set_aside), f"shelter of {usd(shelter)} less {usd(set_aside)}"
     if not elderly_disabled and excess > (cap := amounts["shelter_cap"][home.region]):
@@ -62,8 +62,19 @@ def _net_income(s: Screening, *, elderly_disabled: bool) -> Decimal:
     return s.work("snap_net_income", above(income, excess), "less excess shelter")
 
 
-def _heating_allowance(s: Screening) -> Decimal:
-    if not s.home.pays_heating:
+def _medical_costs(s: Screening) -> Decimal:
+    stated = s.home.money.medical
+    members = sum(adult.medicare for adult in s.home.adults)
+    if not members or s.result("medicare_savings").eligible:  # which would pay the premium
+        return stated
+    premiums = members * s.table("medicare_savings")["part_b_premium"]
+    how = "as stated, or Medicare's Part B premium if that is more"
+    return s.work("snap_medical_costs", max(stated, premiums), how)
+
+
+def _heating_allowance(s: Screening, *, elderly_disabled: bool) -> Decimal:
+    deemed = elderly_disabled and s.home.state in s.table("snap_state_options")["heating_deemed"]
+    if not (s.home.pays_heating or deemed):
         return Decimal(0)
     by_size = s.table("snap_heating_allowance")["states"].get(s.home.state)
     if by_size is None:
@@ -132,6 +143,11 @@ def _state_tests(
 
 def _over(what: str, amount: Decimal, limit: Decimal | int) -> str:
     return f"{what} of {usd(amount)} is over {usd(limit)}" if amount > limit else ""
+
+
+def _state_minimum(s: Screening) -> int:
+    state = s.table("snap_state_options")["minimum"].get(s.home.state)
+    return state["dollars"] if state and max(s.home.ages) >= state.get("from_age", 0) else 0
 
 
 def _benefit(s: Screening, net: Decimal) -> Decimal:
