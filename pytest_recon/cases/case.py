@@ -146,7 +146,9 @@ def _labels(
         if name in values and (fault := fields.graders[name].label_fault(values[name])):
             faults[name] = fault.rstrip(".")
     for name, fault in faults.items():
-        raise CaseFault(name, f"`{table}.{name}` is {given[name]!r:.80}: {fault}. Correct the label.")
+        raise CaseFault(
+            name, f"`{table}.{name}` is {given[name]!r:.80}: {fault}. Correct the label."
+        )
     return values
 
 

@@ -40,7 +40,7 @@ class Direction:
         self.declared = [(each, wanted) for each in self.fields for wanted in (got, expected)]
         self.declared += (where or {}).items()
         self.matches = _matcher(got)
-        self._expects = (
+        self._expects: Callable[[Any], bool] = (
             (lambda label: not self.matches(label)) if expected is _NotGot else _matcher(expected)
         )
         self._where = [(other, _matcher(wanted)) for other, wanted in (where or {}).items()]

@@ -261,7 +261,9 @@ def is_model(kind: Any) -> bool:
     return isinstance(kind, type) and issubclass(kind, BaseModel)
 
 
-def grader_for(annotation: Any, metadata: Iterable[Any] = (), within: tuple[Any, ...] = ()) -> Grader:
+def grader_for(
+    annotation: Any, metadata: Iterable[Any] = (), within: tuple[Any, ...] = ()
+) -> Grader:
     kind, marks, nullable = unwrap(annotation, metadata)
     for mark in marks:
         if isinstance(mark, type) and issubclass(mark, Grader):

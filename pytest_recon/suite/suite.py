@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from pydantic import BaseModel
@@ -86,6 +87,7 @@ class Suite:
         self.reading = Fields(reading) if reading else self.answer
         self.decided = [field for field in self.answer.names if field not in self.reading.infos]
         self.remarks = [key for key in REMARKS if key not in self.answer.infos]
+        self.all_exact = all(grader.exact for grader in self.answer.graders.values())
         self.context = context
         self.rulebook = rulebook
         self.decide = decide
@@ -123,7 +125,7 @@ class Suite:
 
         return register
 
-    @property
+    @cached_property
     def built_in_directions(self) -> dict[str, tuple[str, str]]:
         """Each direction that a grader brings, with its field and its short name."""
         declared = {direction.name for direction in self.directions}

@@ -1,0 +1,198 @@
+"""Turning an arm's name into something that reads a packet."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..errors import ReconError, choices
+from ..files import digest
+from ..suite.packet import Packet
+from ..suite.suite import FunctionArm, Prompt, Suite, check_name
+from ..suite.values import canonical, plain
+from .attempt import Attempt
+from .functions import Read, function_reader, saved_reader, takes
+from .model import Meter, Model
+
+if TYPE_CHECKING:
+    from ..replies.buyer import Buyer
+    from .config import CascadeTable, ModelTable
+    from .seller import Seller
+
+
+@dataclass(frozen=True)
+class Arm:
+    name: str
+    read: Read
+    metered: bool = False
+    waits: bool = False
+    """Whether it spends its time waiting, and so gains from running packets side by side."""
+    recheck: bool = True
+    confidence_kind: str = "none"
+    guards: dict[str, Any] = field(default_factory=dict)
+    """What it is made of, so that a comparison can say what changed."""
+
+
+class Arms:
+    """The arms of one project. Models' code is imported only when a model arm is used."""
+
+    def __init__(
+        self,
+        root: Path,
+        tables: Mapping[str, Mapping[str, Any]],
+        buyer: Callable[[], "Buyer"],
+        *,
+        needs_price: bool,
+        forecast_misses: bool,
+    ) -> None:
+        self._root, self._written, self._buyer = root, tables, buyer
+        self._needs_price, self._forecast_misses = needs_price, forecast_misses
+
+    @cached_property
+    def variables(self) -> dict[str, str]:
+        from .secrets import environment
+
+        return environment(self._root)
+
+    def redact(self, text: str) -> str:
+        from .secrets import redact
+
+        named = tuple(table.get("api_key_env") for table in self._written.values())
+        return redact(text, self.variables, named)
+
+    def names(self, suite: Suite) -> list[str]:
+        return list({**suite.arms, **self._written})
+
+    def find(self, suite: Suite, name: str, within: tuple[str, ...] = ()) -> Arm | None:
+        """The suite's arm of this name, or None if it has none."""
+        if name in suite.arms:
+            return self._function(suite, name, suite.arms[name])
+        if not (written := self._table(name)):
+            return None
+        from .config import AnswersTable, CascadeTable, ModelTable, parse_arm
+
+        check_name("Arm", name)
+        table = parse_arm(name, written)
+        if table.suites is not None and suite.name not in table.suites:
+            return None
+        arm: Arm | None = None
+        if isinstance(table, AnswersTable):
+            from .answers import answers_reader
+
+            path = self._root / table.answers.replace("{suite}", suite.name)
+            arm = Arm(name, answers_reader(path), guards={"answers": table.answers})
+        elif isinstance(table, CascadeTable):
+            arm = self._cascade(suite, name, table, (*within, name))
+        elif isinstance(table, ModelTable):
+            arm = self._model(suite, name, table)
+        kind = arm and arm.confidence_kind != "none" and arm.confidence_kind
+        return arm and replace(arm, recheck=table.recheck, confidence_kind=kind or table.confidence)
+
+    def _table(self, name: str) -> Mapping[str, Any]:
+        written = self._written.get(name, {})
+        if name != "paid" or "answers" in written or "cascade" in written:
+            return written
+        from .config import with_overrides
+
+        return with_overrides(written, self.variables)
+
+    def _function(self, suite: Suite, name: str, declared: FunctionArm) -> Arm:
+        function, client = declared.function, None
+        guards = {"code": _source_digest(function)}
+        if takes(function, "model"):
+            from .config import ModelTable, parse_arm, place_of
+
+            written = self._table(declared.model)
+            table = parse_arm(declared.model, written) if written else None
+            if not isinstance(table, ModelTable) or declared.version:
+                need = f"Name a model in {place_of(declared.model)}, and give the arm no version."
+                raise ReconError(f"Arm {name!r} of suite {suite.name!r} takes `model`. {need}")
+            seller = self._seller(declared.model, table)
+            client = self._client(suite, name, seller)
+            guards |= _model_guards(seller)
+        read = function_reader(function, client)
+        if declared.version:
+            read = saved_reader(read, declared.version, self._meter(suite, name))
+            guards["version"] = declared.version
+        metered = bool(client or declared.version)
+        waits = metered or inspect.iscoroutinefunction(function)
+        return Arm(name, read, metered, waits, True, declared.confidence, guards)
+
+    def _model(self, suite: Suite, name: str, table: "ModelTable") -> Arm | None:
+        if table.prompt not in suite.prompts:
+            if table.suites is None:
+                return None
+            cure = choices(table.prompt, suite.prompts)
+            raise ReconError(f"Arm {name!r}: suite {suite.name!r} has no such prompt. {cure}")
+        written = suite.prompts[table.prompt]
+        prompt = Prompt(written) if isinstance(written, str) else written
+        seller = self._seller(name, table)
+        function, kind = prompt if callable(prompt) else _asker(suite, prompt), "none"
+        if table.choice or seller.endpoint.protocol == "typesafe":
+            from .choice import chooser
+
+            function, kind = chooser(suite, prompt, seller)
+        words = _source_digest(prompt) if callable(prompt) else digest(prompt.text)
+        guards = {"prompt": words, **_model_guards(seller)}
+        read = function_reader(function, self._client(suite, name, seller))
+        return Arm(name, read, metered=True, waits=True, confidence_kind=kind, guards=guards)
+
+    def _cascade(
+        self, suite: Suite, name: str, table: "CascadeTable", within: tuple[str, ...]
+    ) -> Arm | None:
+        from .cascade import cascade_reader
+
+        stages = []
+        for stage in table.cascade:
+            if stage in within:
+                raise ReconError(f"Arm {name!r}: its cascade leads back to {stage!r}. Remove that.")
+            if (found := self.find(suite, stage, within)) is None:
+                if stage in self._written:
+                    return None
+                cure = choices(stage, self.names(suite))
+                raise ReconError(f"Arm {name!r}: suite {suite.name!r} has no arm {stage!r}. {cure}")
+            stages.append(found)
+        return Arm(
+            name,
+            cascade_reader(suite, [(each.name, each.read) for each in stages], table.threshold),
+            metered=any(each.metered for each in stages),
+            waits=any(each.waits for each in stages),
+            guards={"threshold": table.threshold, **{each.name: each.guards for each in stages}},
+        )
+
+    def _seller(self, name: str, table: "ModelTable") -> "Seller":
+        from .seller import Seller
+
+        return Seller(name, table, self.variables, needs_price=self._needs_price)
+
+    def _meter(self, suite: Suite, name: str) -> Meter:
+        return Meter(self._buyer(), suite.name, name, self._forecast_misses)
+
+    def _client(self, suite: Suite, name: str, seller: "Seller") -> Callable[[Attempt], Model]:
+        meter = self._meter(suite, name)
+        return lambda attempt: Model(seller, meter, attempt)
+
+
+def _asker(suite: Suite, prompt: Prompt) -> Callable[..., Any]:
+    def ask(packet: Packet, model: Model) -> dict[str, Any]:
+        text = packet.text
+        if prompt.context:
+            text = f"Context from our own records: {canonical(plain(packet.context))}\n\n{text}"
+        return model.ask(prompt.text, text, prompt.reply or suite.reading.model)
+
+    return ask
+
+
+def _model_guards(seller: "Seller") -> dict[str, Any]:
+    endpoint = seller.endpoint
+    settings = {"max_tokens": endpoint.max_tokens, **endpoint.settings}
+    return {"endpoint": endpoint.base_url, "model": endpoint.model, "settings": settings}
+
+
+def _source_digest(function: Callable[..., Any]) -> Any:
+    """A hash of the file that defines a function. What that file imports is not followed."""
+    code = getattr(inspect.unwrap(function), "__code__", None)
+    path = Path(code.co_filename if code else "")
+    return digest(repr(path.read_bytes().splitlines())) if path.is_file() else None

@@ -1,0 +1,28 @@
+"""One arm's go at one packet, and what it used on the way."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..errors import NotRun
+from ..suite.packet import Packet
+
+
+@dataclass(slots=True)
+class Attempt:
+    packet: Packet
+    case: str | None
+    """The name that its replies are filed under; None for a packet from no case file."""
+    withheld: dict[str, Any] | None = None
+    repeat: int = 1
+    calls: list[dict[str, Any]] = field(default_factory=list)
+    wanted: list[dict[str, Any]] = field(default_factory=list)
+    """Calls that were needed and not made, with what each would cost."""
+    asked: list[str] = field(default_factory=list)
+    answered_by: str | None = None
+    stopped: NotRun | None = None
+    """Kept here so that a pipeline which swallows the exception is still not scored."""
+
+    def ask(self, name: str) -> Any:
+        if name not in self.asked:
+            self.asked.append(name)
+        return (self.withheld or {}).get(name)

@@ -1,0 +1,108 @@
+"""The metered model client: every call is capped, saved, and replayed when it can be."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, overload
+
+from pydantic import BaseModel
+
+from ..errors import NotRun, Unanswered
+from ..files import digest
+from .attempt import Attempt
+
+if TYPE_CHECKING:
+    from ..replies.buyer import Buyer, Order
+    from ..replies.reply import Reply
+    from .seller import Seller
+
+
+@dataclass(frozen=True)
+class Meter:
+    """Obtains replies for one arm of one suite, and notes each on the attempt."""
+
+    buyer: "Buyer"
+    suite: str
+    arm: str
+    forecast_misses: bool
+
+    def obtain(self, order: "Order", attempt: Attempt) -> "Reply":
+        from ..replies.store import reply_name
+
+        try:
+            reply = self.buyer.obtain(order, self.suite, self.arm, attempt.case, attempt.repeat)
+        except NotRun as stop:
+            if stop.reason == "cap" or (stop.reason == "no_snapshot" and self.forecast_misses):
+                name = reply_name(digest(order.request), attempt.repeat)
+                attempt.wanted.append({"reply": name, "because": stop.detail, **order.forecast()})
+            attempt.stopped = stop
+            raise
+        price = reply.price
+        call = {
+            "reply": reply_name(reply.key, attempt.repeat),
+            "model": reply.model,
+            "finish": reply.finish,
+            "usage": reply.usage,
+            "usd": reply.usd,
+            "cost_unknown": reply.cost_unknown,
+            "price_source": price and price.source,
+            "price_as_of": price and price.as_of and price.as_of.isoformat(),
+            "seconds": reply.seconds,
+            "bought_because": reply.bought_because,
+        }
+        attempt.calls.append({key: value for key, value in call.items() if value is not None})
+        return reply
+
+
+class Model:
+    """Given to a function that has a `model` parameter. Let its exceptions pass."""
+
+    def __init__(self, seller: "Seller", meter: Meter, attempt: Attempt) -> None:
+        self._seller, self._meter, self._attempt = seller, meter, attempt
+
+    @overload
+    def ask(self, instructions: str, text: str) -> str: ...
+    @overload
+    def ask(self, instructions: str, text: str, reply: type[BaseModel]) -> dict[str, Any]: ...
+    def ask(self, instructions: str, text: str, reply: type[BaseModel] | None = None) -> Any:
+        """The model's text or, given a reply model, its JSON object, parsed but not validated."""
+        from .parse import find_answer
+        from .schema import reply_form
+
+        shape, schema = reply_form(reply) if reply else ("", None)
+        answer = self.complete(instructions, text, shape=shape, schema=schema)
+        if answer.finish == "cut_off":
+            limit = self._seller.endpoint.max_tokens
+            raise Unanswered("cut_off", f"the reply was cut off (max_tokens is {limit:,})")
+        if answer.finish == "refused":
+            raise Unanswered("refused", answer.text[:200])
+        return find_answer(answer.text, reply.model_fields) if reply else answer.text
+
+    async def ask_async(
+        self, instructions: str, text: str, reply: type[BaseModel] | None = None
+    ) -> Any:
+        import asyncio
+
+        arguments: Any = (instructions, text, reply)
+        return await asyncio.to_thread(self.ask, *arguments)
+
+    def complete(
+        self,
+        instructions: str,
+        text: str,
+        *,
+        shape: str = "",
+        schema: dict[str, Any] | None = None,
+        settings: dict[str, Any] | None = None,
+    ) -> "Reply":
+        """The saved reply itself, however it finished. `settings` add to the arm's own."""
+        from ..providers.wire import Question
+        from .seller import ModelOrder
+
+        question = Question(instructions, text, shape, schema, settings or {})
+        reply = self._meter.obtain(ModelOrder(self._seller, question), self._attempt)
+        price = self._seller.own_price
+        if price and price.private and reply.usd is None and reply.usage is not None:
+            call = next(c for c in self._attempt.calls[::-1] if c["reply"].startswith(reply.key))
+            if (usd := price.cost(reply.usage)) is not None:
+                call["usd"] = usd
+                call.pop("cost_unknown", None)
+        return reply

@@ -1,0 +1,57 @@
+"""Keys: where they come from, where they may go, and keeping them out of reports."""
+
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from ..errors import NotRun
+from ..providers.presets import PRESETS, Preset
+
+_SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD", re.I)
+
+
+def environment(root: Path) -> dict[str, str]:
+    """The process's variables over the project's `.env`, which is read and never exported."""
+    found: dict[str, str] = {}
+    if (root / ".env").is_file():
+        from dotenv import dotenv_values
+
+        values = dotenv_values(root / ".env", encoding="utf-8-sig", interpolate=False)
+        found = {name: value for name, value in values.items() if value}
+    return found | {name: value for name, value in os.environ.items() if value}
+
+
+def key_for(
+    arm: str, named: str | None, preset: Preset, base_url: str, variables: Mapping[str, str]
+) -> str | None:
+    """The arm's key, or None for a server that needs none. A missing key halts the arm."""
+    address = urlsplit(base_url)
+
+    def is_own(vendor: Preset) -> bool:
+        on_host = f".{address.hostname}".endswith(f".{vendor.own_host}")
+        return address.scheme == "https" and on_host
+
+    strangers = {each.key_variable for each in PRESETS.values() if not is_own(each)}
+    wanted = named or (preset.key_variable if is_own(preset) else None)
+    names = [wanted] if wanted and wanted not in strangers else []
+    if arm == "paid" and not (named and names):
+        names.append("RECON_API_KEY")
+    for name in names:
+        if key := variables.get(name, "").strip():
+            if not re.fullmatch(r"[!-~]+", key):
+                raise NotRun("halted", f"{name} holds a space or an odd character. Copy it again.")
+            return key
+    if wanted and wanted not in strangers:
+        cure = "Set it in the environment or in .env, or run with --rescore."
+        raise NotRun("halted", f"arm {arm!r} needs an API key, and {wanted} is not set. {cure}")
+    return None
+
+
+def redact(text: str, variables: Mapping[str, str], also: tuple[str | None, ...] = ()) -> str:
+    """Text from an arm's crash or prints, without the value of any secret variable."""
+    for name, value in variables.items():
+        if len(value) >= 8 and (name in also or _SECRET_NAME.search(name)):
+            text = text.replace(value.strip() or value, f"[{name}]")
+    return text

@@ -1,0 +1,34 @@
+"""The `recon` command. Each module here is a sub-command, with `add_arguments` and `run`."""
+
+import argparse
+import io
+import pkgutil
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from ..errors import ReconError
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    parser = argparse.ArgumentParser(prog="recon", description="Tools for pytest-recon suites.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    names = [module.name for module in pkgutil.iter_modules(__path__) if module.name[0] != "_"]
+    # Only the command that is asked for is imported.
+    for name in [name for name in arguments[:1] if name in names] or names:
+        module = import_module(f".{name}", __name__)
+        about = module.__doc__ or ""
+        command = commands.add_parser(name, help=about.partition("\n")[0], description=about)
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    parsed = parser.parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        return int(parsed.run(parsed))
+    except (ReconError, OSError) as error:
+        print(f"recon: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130

@@ -1,0 +1,76 @@
+"""Score the cases as pytest would, without its cost for each test."""
+
+import argparse
+from collections import Counter
+
+from ..grading.row import Row
+from ..options import add_options, given_options
+from ..record.verdict import outcome
+from ..reports.failure import failure_message
+from ..reports.summary import summary_lines
+from ..reports.text import safe
+from ..run.batch import score_all
+from ..run.project import Project
+from ..run.run import Job, Run
+
+FAILURES_SHOWN = 20
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("suites", nargs="*", metavar="SUITE", help="default: every suite")
+    parser.add_argument("-v", "--verbose", action="store_true", help="every failure, and splits")
+    parser.add_argument("-s", dest="capture", action="store_false", help="let arms print")
+    parser.add_argument("--snapshot-update", action="store_true", help="accept this run's misses")
+    add_options(parser.add_argument)
+
+
+def run(args: argparse.Namespace) -> int:
+    given = given_options(args) | {"update": args.snapshot_update, "capture": args.capture}
+    this = Run(Project.find(), given, suites=args.suites)
+    jobs = this.all_jobs()
+    if not jobs:
+        print("no case was scored. Add cases, or widen the selection.")
+        return 5
+    record, interrupted = score_all(this, jobs)
+    counts = Counter() if this.settings.estimate else _show_failures(this, jobs, args.verbose)
+    print("\n".join(summary_lines(record, verbose=args.verbose)))
+    kinds = ("failed", "passed", "xfailed", "error")
+    print(", ".join(f"{counts[kind]} {kind}" for kind in kinds if counts[kind]))
+    return (
+        2 if interrupted else int(bool(counts["failed"] or counts["error"] or record["problems"]))
+    )
+
+
+def _show_failures(this: Run, jobs: list[Job], verbose: bool) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    modes, passed, shown = vars(this.settings), 0, 0
+    for job in jobs:
+        row = job.row
+        assert row is not None
+        if not row["misses"] and "fixed" not in row:
+            passed += len(row["expected"])
+            continue
+        for field in row["expected"]:
+            counts[result := outcome(row, field, modes)] += 1
+            if result == "failed" or (result == "error" and _is_own_fault(row, field)):
+                shown += 1
+                if verbose or shown <= FAILURES_SHOWN:
+                    _show(job, row, field, result)
+    if shown > FAILURES_SHOWN and not verbose:
+        print(f"... and {shown - FAILURES_SHOWN:,} more; -v shows them all\n")
+    counts["passed"] += passed
+    return counts
+
+
+def _is_own_fault(row: Row, field: str) -> bool:
+    """Other reasons have one cause for many packets, which the summary states."""
+    return row["misses"][field]["reason"] in ("crashed", "corrupt")
+
+
+def _show(job: Job, row: Row, field: str, result: str) -> None:
+    suite = job.pairing.suite
+    print(f"{result.upper()} {' '.join(job.pairing.key)} {row['id']}.{field}")
+    print(failure_message(suite, row, field))
+    for stream, text in row.get("output", {}).items():
+        print(f"--- captured {stream} ---", *map(safe, text.splitlines()), sep="\n")
+    print()

@@ -1,0 +1,112 @@
+"""Was it the reader or the rules? Found by putting true facts back, with no model call."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from ..cases.case import Case
+from ..rulebook.answer import Answer
+from ..rulebook.apply import Ruling, apply_rules
+from ..suite.suite import Suite
+from ..suite.values import plain
+from .grade import is_right
+from .row import Blame, Row
+
+
+def true_reading(suite: Suite, case: Case) -> dict[str, Any]:
+    """The labelled facts: `reading`, and whichever `expected` fields a reader supplies."""
+    read = {name: label for name, label in case.expected.items() if name in suite.reading.infos}
+    return {**read, **case.reading} if case.reading else read
+
+
+def add_blame(suite: Suite, case: Case, answer: Answer, context: Any, row: Row) -> None:
+    truth = true_reading(suite, case)
+    if case.reading:
+        row["read"] = list(truth)
+    values = answer.values
+    misread = {
+        name: {"expected": plain(label)} | ({"got": plain(values[name])} if name in values else {})
+        for name, label in truth.items()
+        if name not in values
+        or not suite.reading.graders[name].same(label, values[name], case.text)
+    }
+    if misread:
+        row["misread"] = misread
+    decisions = [name for name in suite.decided if name in row["expected"]]
+    wrong = [name for name in decisions if name in row["misses"]]
+    # With no reading at all, as when a reply is cut off, there is no misread to name.
+    if not (truth and answer.reading and decisions and (wrong or misread)):
+        return
+    trial = _Trial(suite, case, answer.reading, truth | (case.missing or {}), context)
+    for name in wrong:
+        row["misses"][name]["blame"] = trial.blame(name)
+    if not wrong:
+        row["misread_effect"] = "lucky" if trial.was_luck(decisions) else "harmless"
+
+
+class _Trial:
+    """The arm's reading with some of its fields put right."""
+
+    def __init__(
+        self, suite: Suite, case: Case, reading: dict[str, Any], truth: dict[str, Any], context: Any
+    ) -> None:
+        self._suite, self._case, self._reading, self._context = suite, case, reading, context
+        # A labelled reading stands for the whole: what it leaves out is at its default.
+        defaults = suite.reading.validate({}, defaults=True)[0] if case.reading else {}
+        self._truth = defaults | truth
+        self._labelled = truth.keys()
+        self._differing = [
+            name
+            for name in suite.reading.names
+            if name in self._truth
+            and name not in suite.remarks
+            and (name not in reading or reading[name] != self._truth[name])
+        ]
+        self._rulings: dict[frozenset[str], Ruling] = {}
+
+    def blame(self, field: str) -> Blame:
+        suspects = [name for name in self._differing if name in self._labelled]
+        implied = [name for name in self._differing if name not in self._labelled]
+        if self._right(field, suspects):
+            implied = []
+        elif not self._right(field, self._differing):
+            known = {*self._truth, *self._suite.remarks}
+            unknown = [name for name in self._suite.reading.names if name not in known]
+            if unknown and field not in self._apply(self._truth).values:
+                return {"kind": "unlabelled", "fields": unknown}
+            return {"kind": "rulebook", "fields": []}
+        elif self._right(field, implied):
+            suspects, implied = implied, []
+        # A field with no label, such as a list of what was unread, is put right but not named.
+        if alone := [name for name in suspects if self._right(field, [name, *implied])]:
+            return {"kind": "misread", "fields": alone, "either": len(alone) > 1}
+        for name in list(suspects):
+            rest = [other for other in suspects if other != name]
+            if self._right(field, [*rest, *implied]):
+                suspects = rest
+        return {"kind": "misread", "fields": suspects}
+
+    def was_luck(self, decisions: list[str]) -> bool:
+        """Right by another rule than the truth's, or only because two misreads cancel."""
+        own, true = self._ruling([]).decision, self._ruling(self._differing).decision
+        if own and true and true.rule not in own.rule.split("/"):
+            return True
+        return not all(
+            self._right(field, [other for other in self._differing if other != name])
+            for name in self._differing
+            for field in decisions
+        )
+
+    def _right(self, field: str, restored: Iterable[str]) -> bool:
+        return is_right(self._suite, self._case, field, self._ruling(restored).values)
+
+    def _ruling(self, restored: Iterable[str]) -> Ruling:
+        names = frozenset(restored)
+        if names not in self._rulings:
+            self._rulings[names] = self._apply(self._reading | {k: self._truth[k] for k in names})
+        return self._rulings[names]
+
+    def _apply(self, reading: dict[str, Any]) -> Ruling:
+        try:
+            return apply_rules(self._suite, reading, self._context)
+        except Exception:  # a half-true reading is ours, and must not fail the user's packet
+            return Ruling({}, {}, None)

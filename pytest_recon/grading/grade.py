@@ -1,0 +1,124 @@
+"""Grading one answer against one case."""
+
+import zlib
+from collections.abc import Collection, Mapping
+from typing import Any, cast
+
+from ..cases.case import Case
+from ..errors import NotRun
+from ..rulebook.answer import Answer
+from ..rulebook.apply import Ruling
+from ..rulebook.decision import Decision
+from ..suite.suite import Suite
+from ..suite.values import canonical, plain, plain_fields
+from .row import Miss, Row
+
+
+def is_right(suite: Suite, case: Case, field: str, values: Mapping[str, Any]) -> bool:
+    grader = suite.answer.graders[field]
+    return field in values and grader.same(case.expected[field], values[field], case.text)
+
+
+def blank_row(case: Case, fields: Collection[str]) -> Row:
+    labels = plain_fields(case.labels)
+    checksum = zlib.crc32(case.text.encode())
+    if case.context:
+        checksum = zlib.crc32(canonical(plain(case.context)).encode(), checksum)
+    row: Row = {
+        "id": case.id,
+        "file": case.file,
+        "packet": checksum,
+        "tags": case.tags,
+        "expected": labels,
+        "got": {},
+        "misses": {},
+    }
+    if len(fields) < len(labels):
+        row["expected"] = {name: labels[name] for name in fields}
+        row["unselected"] = {name: label for name, label in labels.items() if name not in fields}
+    if case.written.get("group") not in (None, ""):
+        row["group"] = str(case.written["group"])
+    return row
+
+
+def not_run_row(case: Case, fields: Collection[str], why: NotRun) -> Row:
+    row = blank_row(case, fields)
+    for name in fields:
+        row["misses"][name] = {"status": "not_run", "reason": why.reason, "detail": why.detail}
+    return row
+
+
+def grade(suite: Suite, case: Case, fields: Collection[str], answer: Answer) -> Row:
+    row, values = blank_row(case, fields), answer.values
+    if suite.decide is None:
+        row["got"] = plain_fields(values)
+    else:
+        row["got"] = plain_fields({k: values[k] for k in suite.answer.names if k in values})
+    if not (suite.all_exact and values == case.expected):
+        for name in fields:
+            if name not in values:
+                reason, detail = answer.gaps[name]
+                row["misses"][name] = {"status": "unanswered", "reason": reason, "detail": detail}
+            elif not is_right(suite, case, name, values):
+                row["misses"][name] = _wrong(suite, case, name, values[name], row)
+    if answer.remarks:
+        row.update(cast(Any, answer.remarks))
+    if answer.decision:
+        _add_decision(row, answer.decision)
+    if answer.own is not None:
+        row["own"] = {
+            name: {
+                "got": plain(answer.own.get(name)),
+                "right": is_right(suite, case, name, answer.own),
+            }
+            for name in fields
+            if name in suite.decided
+        }
+    return row
+
+
+def grade_figures(case: Case, fields: Collection[str], ruling: Ruling) -> Row:
+    """A conformance case: true facts in, and each figure compared exactly."""
+    row = blank_row(case, fields)
+    row["source"] = str(case.written["source"])
+    found = {**ruling.values, **(ruling.decision.figures if ruling.decision else {})}
+    row["got"] = {name: plain(found[name]) for name in fields if name in found}
+    for name, label in row["expected"].items():
+        if name not in found:
+            detail = ruling.undecided.get(name, "the decision has no figure of this name")
+            row["misses"][name] = {"status": "unanswered", "reason": "left_out", "detail": detail}
+        elif row["got"][name] != label or isinstance(label, bool) != isinstance(found[name], bool):
+            row["misses"][name] = {"status": "wrong"}
+    if ruling.decision and row["misses"]:
+        _add_decision(row, ruling.decision)
+    return row
+
+
+def _wrong(suite: Suite, case: Case, name: str, value: Any, row: Row) -> Miss:
+    labels = {**row["expected"], **row["unselected"]} if "unselected" in row else row["expected"]
+    directions = [
+        direction.name
+        for direction in suite.directions
+        if name in direction.fields
+        and direction.matches(row["got"][name])
+        and direction.could_err(name, labels)
+    ]
+    for short in suite.answer.graders[name].errs(case.expected[name], value, case.text):
+        if f"{name}_{short}" in suite.built_in_directions:
+            directions.append(f"{name}_{short}")
+    return {"status": "wrong", "directions": directions}
+
+
+def _add_decision(row: Row, decision: Decision) -> None:
+    if decision.rule:
+        row["rule"] = decision.rule
+    if decision.because:
+        row["because"] = decision.because
+    if decision.fired:
+        row["fired"] = list(decision.fired)
+    if decision.findings:
+        row["findings"] = list(decision.findings)
+    if decision.not_run:
+        row["checks_not_run"] = dict(decision.not_run)
+    if decision.workings:
+        row["workings"] = [*row.get("workings", ()), *decision.workings]

@@ -1,0 +1,85 @@
+"""One packet's grades under one arm, as plain data. The run record lists these rows."""
+
+from typing import Any, Literal, NotRequired, TypedDict
+
+Status = Literal["wrong", "unanswered", "not_run"]
+
+
+class Blame(TypedDict):
+    """misread: restoring `fields` (any one of them, if `either`) makes the decision right.
+
+    rulebook: it is wrong on the true reading too. unlabelled: it is, but `fields` have no label.
+    """
+
+    kind: Literal["misread", "rulebook", "unlabelled"]
+    fields: list[str]
+    either: NotRequired[bool]
+
+
+class Miss(TypedDict):
+    status: Status
+    reason: NotRequired[str]
+    detail: NotRequired[str]
+    directions: NotRequired[list[str]]
+    baseline: NotRequired[Literal["same", "other"]]
+    """Whether the baseline holds this very miss, or another one for the field."""
+    accepted: NotRequired[str]
+    """What the baseline holds, when that is another miss."""
+    blame: NotRequired[Blame]
+
+
+class Twin(TypedDict):
+    """What one planted line did to a packet that the arm had right."""
+
+    kind: Literal["order", "false_fact"]
+    line: str
+    not_run: NotRequired[str]
+    reading: NotRequired[bool]
+    own: NotRequired[bool]
+    decision: NotRequired[Literal["right", "unanswered", "wrong", "dangerous"]]
+
+
+class Row(TypedDict):
+    id: str
+    file: str
+    packet: int
+    """A checksum of the text and context."""
+    tags: list[str]
+    expected: dict[str, Any]
+    """The labels of the selected fields. One that is not in `misses` was answered rightly."""
+    got: dict[str, Any]
+    misses: dict[str, Miss]
+    unselected: NotRequired[dict[str, Any]]
+    group: NotRequired[str]
+    source: NotRequired[str]
+    fixed: NotRequired[list[str]]
+    rule: NotRequired[str]
+    because: NotRequired[str]
+    fired: NotRequired[list[str]]
+    findings: NotRequired[list[str]]
+    checks_not_run: NotRequired[dict[str, str]]
+    workings: NotRequired[list[str]]
+    reason: NotRequired[str]
+    confidence: NotRequired[float | dict[str, float]]
+    probabilities: NotRequired[dict[str, dict[str, float]]]
+    own: NotRequired[dict[str, dict[str, Any]]]
+    """For each decided field, the arm's own value as `got`, and whether it was `right`."""
+    read: NotRequired[list[str]]
+    """The reading fields that the case labels in `reading`."""
+    misread: NotRequired[dict[str, dict[str, Any]]]
+    misread_effect: NotRequired[Literal["harmless", "lucky"]]
+    asked: NotRequired[list[str]]
+    withheld: NotRequired[list[str]]
+    wrong_before: NotRequired[list[str]]
+    """Decided fields that were not right before the follow-up questions."""
+    answered_by: NotRequired[str]
+    calls: NotRequired[list[dict[str, Any]]]
+    extra_calls: NotRequired[list[dict[str, Any]]]
+    """Replies used by repeats and twins, which are no part of a packet's cost."""
+    wanted: NotRequired[list[dict[str, Any]]]
+    repeats: NotRequired[int]
+    repeat_not_run: NotRequired[str]
+    flipped: NotRequired[list[str]]
+    twins: NotRequired[list[Twin]]
+    output: NotRequired[dict[str, str]]
+    """What the arm printed or logged. It shows with a failure and is not kept in the record."""

@@ -1,0 +1,96 @@
+"""Anthropic's Messages protocol."""
+
+import json
+from typing import Any
+
+from .wire import CallFailed, Completion, Endpoint, Finish, Question, with_path
+
+_FINISHES: dict[str, Finish] = {
+    "max_tokens": "cut_off",
+    "model_context_window_exceeded": "cut_off",
+    "pause_turn": "cut_off",
+    "refusal": "refused",
+}
+_MOST_UNIONS = 16
+_SAMPLING = {"temperature", "top_p", "top_k"}
+
+
+def url(endpoint: Endpoint) -> str:
+    base = endpoint.base_url.rstrip("/").removesuffix("/messages").removesuffix("/v1")
+    return with_path(base, "/v1/messages")
+
+
+def headers(endpoint: Endpoint, key: str | None) -> dict[str, str]:
+    # The current version refuses sampling settings outright; the older leaves it to the model.
+    version = "2023-06-01" if _SAMPLING & endpoint.settings.keys() else "2026-10-21"
+    return {"anthropic-version": version, **({"x-api-key": key} if key else {})}
+
+
+def body(endpoint: Endpoint, question: Question) -> dict[str, Any]:
+    request: dict[str, Any] = {
+        "model": endpoint.model,
+        "max_tokens": endpoint.max_tokens,
+        "messages": [{"role": "user", "content": question.text}],
+        **endpoint.settings,
+        **question.settings,
+    }
+    if question.system:
+        block: dict[str, Any] = {"type": "text", "text": question.system}
+        if endpoint.cache != "off":
+            block["cache_control"] = {"type": "ephemeral", "ttl": endpoint.cache}
+        request["system"] = [block]
+    # A wider schema is refused, so it relies on the shape in the prompt alone.
+    fits = json.dumps(question.schema).count('"anyOf"') <= _MOST_UNIONS
+    if question.schema and endpoint.structured == "json_schema" and fits:
+        form = {"format": {"type": "json_schema", "schema": question.schema}}
+        request["output_config"] = form | request.get("output_config", {})
+    return request | ({"stream": True} if endpoint.stream else {})
+
+
+def gather(events: list[dict[str, Any]]) -> dict[str, Any]:
+    message: dict[str, Any] = {}
+    pieces: dict[str, list[str]] = {"text": [], "thinking": []}
+    for event in events:
+        if event["type"] == "error":
+            return event
+        if event["type"] == "message_start":
+            message = event["message"]
+        elif event["type"] == "message_delta":
+            counts = {key: count for key, count in (event.get("usage") or {}).items() if count}
+            message |= event["delta"] | {"usage": (message.get("usage") or {}) | counts}
+        for kind, parts in pieces.items():
+            parts.append((event.get("delta") or event.get("content_block") or {}).get(kind) or "")
+    if not message.get("stop_reason"):
+        raise CallFailed("transient", "the stream ended before the reply did", may_be_billed=True)
+    return message | {"content": [{"type": kind, kind: "".join(pieces[kind])} for kind in pieces]}
+
+
+def read(data: dict[str, Any]) -> Completion:
+    def joined(kind: str) -> str:
+        return "".join(block[kind] for block in data["content"] if block["type"] == kind)
+
+    reason = data.get("stop_reason", "")
+    if reason == "schema_enforcement_failed":
+        raise CallFailed("transient", "the provider could not hold the schema", may_be_billed=True)
+    return Completion(
+        text=joined("text"),
+        finish=_FINISHES.get(reason, "complete"),
+        model=str(data.get("model") or ""),
+        usage=_tokens(data.get("usage") or {}),
+        reasoning=joined("thinking"),
+    )
+
+
+def _tokens(usage: dict[str, Any]) -> dict[str, int] | None:
+    if usage.get("input_tokens") is None or usage.get("output_tokens") is None:
+        return None
+    hour = (usage.get("cache_creation") or {}).get("ephemeral_1h_input_tokens") or 0
+    thinking = (usage.get("output_tokens_details") or {}).get("thinking_tokens") or 0
+    return {
+        "input": usage["input_tokens"],
+        "cache_read": usage.get("cache_read_input_tokens") or 0,
+        "cache_write": max(0, (usage.get("cache_creation_input_tokens") or 0) - hour),
+        "cache_write_1h": hour,
+        "output": max(0, usage["output_tokens"] - thinking),
+        "reasoning": thinking,
+    }

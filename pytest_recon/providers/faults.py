@@ -1,0 +1,90 @@
+"""Telling a provider's failures apart: which to wait out, which to retry, which end the run."""
+
+import json
+import re
+import time
+from collections.abc import Mapping
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+from .wire import INPUT_CLASSES, CallFailed, Completion, Question
+
+_SPENT_QUOTA = re.compile(
+    r"insufficient_quota|credit.balance|spend_limit|billing_not_active|usage limits?|per.?day", re.I
+)
+_BAD_KEY = re.compile(r"api.?key.(not.valid|invalid|expired)|invalid.(x-)?api.?key", re.I)
+_UNKNOWN_MODEL = re.compile(
+    r"model.not.(found|exist)|not a valid model|(invalid|unknown) model", re.I
+)
+_TOO_LONG = re.compile(r"context.(size|length|window)|too long|too large", re.I)
+_FILTERED = re.compile(r"content_filter|content_policy_violation|requires moderation")
+
+
+def refusal(status: int, body: str) -> Completion | None:
+    """A prompt that a content filter turned away is the model's answer, not a fault."""
+    if status in (400, 403) and _FILTERED.search(body):
+        return Completion(_message(body), "refused", usage={})
+    return None
+
+
+def failure(status: int, headers: Mapping[str, str], body: str) -> CallFailed:
+    said, wait = f"HTTP {status}: {_message(body)}", _retry_after(headers)
+    if status in (401, 403) or (status == 400 and _BAD_KEY.search(body)):
+        return CallFailed("fatal", f"the provider refused the API key ({said}). Check the key")
+    if (status == 402 and wait is None) or (status in (400, 429) and _SPENT_QUOTA.search(body)):
+        return CallFailed("fatal", f"the account's quota is spent ({said}). Raise it, or wait")
+    if (
+        status in (404, 405)
+        or 300 <= status < 400
+        or (status == 400 and _UNKNOWN_MODEL.search(body))
+    ):
+        return CallFailed("fatal", f"no such model or address ({said}). Check model and base_url")
+    throttled = status in (402, 429, 503, 529)
+    # A server that fails midway may already have run the model.
+    billed = not throttled and (status >= 500 or status in (200, 408))
+    advice = headers.get("x-should-retry")
+    if advice != "false" and (throttled or billed or status == 409 or advice == "true"):
+        return CallFailed("throttled" if throttled else "transient", said, billed, wait)
+    too_long = status == 413 or _TOO_LONG.search(body)
+    return CallFailed("too_long" if too_long else "rejected", said, billed)
+
+
+def failure_inside(error: Any) -> CallFailed:
+    """An error that came with status 200, in the body or the stream."""
+    code = error.get("code") if isinstance(error, dict) else None
+    found = failure(code if isinstance(code, int) else 200, {}, json.dumps({"error": error}))
+    found.may_be_billed = True
+    return found
+
+
+def _message(body: str) -> str:
+    try:
+        data = json.loads(body)
+        error = (data[0] if isinstance(data, list) else data)["error"]
+        body = str(error["message"] if isinstance(error, dict) else error)
+    except (ValueError, LookupError, TypeError):
+        pass
+    return " ".join(body.split())[:300]
+
+
+def _retry_after(headers: Mapping[str, str]) -> float | None:
+    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1.0)):
+        if re.fullmatch(r"\d+(\.\d+)?", headers.get(name, "")):
+            return float(headers[name]) * unit
+    try:
+        return max(0.0, parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time())
+    except (KeyError, ValueError):
+        return None
+
+
+def prompt_was_cut(question: Question, completion: Completion, context: int | None) -> bool:
+    """Whether the server dropped part of the prompt. Its token count is the only sign."""
+    counted = sum((completion.usage or {}).get(kind, 0) for kind in INPUT_CLASSES)
+    if context is not None:
+        return counted >= context - 1
+    sent = f"{question.system} {question.text}"
+    # Servers cut to their context size, which is nearly always a power of two.
+    if counted >= 512 and counted.bit_count() == 1:
+        return len(sent) > 5 * counted or (completion.server == "fp_ollama" and counted >= 2048)
+    # No tokeniser makes fewer tokens than words.
+    return counted >= 2000 and len(sent) > 3 * counted and len(sent.split()) > 1.5 * counted

@@ -1,0 +1,101 @@
+"""OpenAI's Chat Completions, and the many servers that imitate it."""
+
+import json
+from typing import Any
+
+from .wire import CallFailed, Completion, Endpoint, Finish, Question, with_path
+
+_FINISHES: dict[str, Finish] = {"length": "cut_off", "content_filter": "refused"}
+_BROKEN_FINISHES = ("error", "insufficient_system_resource", "aborted", "abort")
+
+
+def url(endpoint: Endpoint) -> str:
+    return with_path(endpoint.base_url, "/chat/completions")
+
+
+def headers(endpoint: Endpoint, key: str | None) -> dict[str, str]:
+    if key is None:
+        return {}
+    return {endpoint.key_header: key} if endpoint.key_header else {"Authorization": f"Bearer {key}"}
+
+
+def body(endpoint: Endpoint, question: Question) -> dict[str, Any]:
+    system = [{"role": "system", "content": question.system}] if question.system else []
+    request: dict[str, Any] = {
+        "model": endpoint.model,
+        "messages": [*system, {"role": "user", "content": question.text}],
+        endpoint.limit_name: endpoint.max_tokens,
+    }
+    if question.schema and endpoint.structured == "json_schema":
+        form = {"name": "reply", "strict": True, "schema": question.schema}
+        request["response_format"] = {"type": "json_schema", "json_schema": form}
+    elif question.shape and endpoint.structured != "off":
+        request["response_format"] = {"type": "json_object"}
+    if endpoint.stream:
+        request |= {"stream": True, "stream_options": {"include_usage": True}}
+    return request | endpoint.settings | question.settings
+
+
+def gather(events: list[dict[str, Any]]) -> dict[str, Any]:
+    data: dict[str, Any] = {}
+    pieces: dict[str, list[str]] = {}
+    logprobs: list[Any] = []
+    finish = None
+    for event in events:
+        data |= {key: value for key, value in event.items() if value}
+        for choice in event.get("choices") or ():
+            finish = choice.get("finish_reason") or finish
+            logprobs += (choice.get("logprobs") or {}).get("content") or ()
+            for key, piece in (choice.get("delta") or {}).items():
+                if isinstance(piece, str):
+                    pieces.setdefault(key, []).append(piece)
+    if finish is None and "error" not in data:
+        raise CallFailed("transient", "the stream ended before the reply did", may_be_billed=True)
+    message = {key: "".join(parts) for key, parts in pieces.items()}
+    choice = {"message": message, "finish_reason": finish, "logprobs": {"content": logprobs}}
+    return data | {"choices": [choice]}
+
+
+def read(data: dict[str, Any]) -> Completion:
+    choice = data["choices"][0]
+    message, reason = choice["message"], choice.get("finish_reason")
+    if reason in _BROKEN_FINISHES:
+        raise CallFailed("transient", f"the provider gave up ({reason})", may_be_billed=True)
+    text = message.get("content") or ""
+    reasoning = message.get("reasoning_content") or message.get("reasoning") or ""
+    if isinstance(text, list):
+        others = [part for part in text if part.get("type") != "text"]
+        reasoning = reasoning or (json.dumps(others, ensure_ascii=False) if others else "")
+        text = "".join(part["text"] for part in text if part.get("type") == "text")
+    usage = data.get("usage") or {}
+    return Completion(
+        text=str(message.get("refusal") or text),
+        finish="refused" if message.get("refusal") else _FINISHES.get(reason, "complete"),
+        model=str(data.get("model") or ""),
+        usage=_tokens(usage),
+        reasoning=str(reasoning),
+        logprobs=(choice.get("logprobs") or {}).get("content") or None,
+        # With the user's own upstream key, OpenRouter's figure is only its fee.
+        billed_usd=usage.get("cost") if usage.get("is_byok") is False else None,
+        server=str(data.get("system_fingerprint") or ""),
+    )
+
+
+def _tokens(usage: dict[str, Any]) -> dict[str, int] | None:
+    prompt, completion = usage.get("prompt_tokens"), usage.get("completion_tokens")
+    if not prompt or completion is None:
+        return None
+    details = usage.get("prompt_tokens_details") or {}
+    read = min(prompt, details.get("cached_tokens") or usage.get("prompt_cache_hit_tokens") or 0)
+    written = min(prompt - read, details.get("cache_write_tokens") or 0)
+    # Gemini leaves thinking out of completion_tokens; only the total shows it.
+    generated = max(completion, (usage.get("total_tokens") or 0) - prompt)
+    stated = (usage.get("completion_tokens_details") or {}).get("reasoning_tokens") or 0
+    reasoning = min(generated, max(stated, generated - completion))
+    return {
+        "input": prompt - read - written,
+        "cache_read": read,
+        "cache_write": written,
+        "output": generated - reasoning,
+        "reasoning": reasoning,
+    }

@@ -1,0 +1,89 @@
+"""What every wire protocol is given and gives back."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+Finish = Literal["complete", "cut_off", "refused"]
+Structured = Literal["json_schema", "json_object", "off"]
+
+TOKEN_CLASSES = ("input", "cache_read", "cache_write", "cache_write_1h", "output", "reasoning")
+"""Disjoint: every token that a provider counts is in exactly one."""
+
+INPUT_CLASSES = TOKEN_CLASSES[:4]
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """Where a model arm's requests go, and everything about them but the words."""
+
+    protocol: str
+    base_url: str
+    model: str
+    max_tokens: int
+    limit_name: str
+    structured: Structured
+    settings: dict[str, Any]
+    stream: bool
+    cache: str
+    timeout: float
+    key_header: str | None = None
+
+
+@dataclass(frozen=True)
+class Question:
+    instructions: str
+    text: str
+    shape: str = ""
+    """The reply's form in words, because a server that enforces a schema may not show it."""
+    schema: dict[str, Any] | None = None
+    settings: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def system(self) -> str:
+        return "\n\n".join(filter(None, [self.instructions, self.shape]))
+
+
+@dataclass(frozen=True)
+class Completion:
+    text: str
+    finish: Finish
+    model: str = ""
+    usage: dict[str, int] | None = None
+    reasoning: str = ""
+    logprobs: list[dict[str, Any]] | None = None
+    billed_usd: float | None = None
+    server: str = ""
+
+
+@dataclass
+class CallFailed(Exception):
+    """A call that brought no reply.
+
+    throttled: refused for now. transient: worth another attempt. rejected: this request will
+    never work. too_long: the same, but the packet's own fault. fatal: no request will work.
+    """
+
+    kind: Literal["throttled", "transient", "rejected", "too_long", "fatal"]
+    message: str
+    may_be_billed: bool = False
+    retry_after: float | None = None
+
+
+class WireProtocol(Protocol):
+    """The functions of a protocol's module."""
+
+    def url(self, endpoint: Endpoint) -> str: ...
+
+    def headers(self, endpoint: Endpoint, key: str | None) -> dict[str, str]: ...
+
+    def body(self, endpoint: Endpoint, question: Question) -> dict[str, Any]: ...
+
+    def gather(self, events: list[dict[str, Any]]) -> dict[str, Any]:
+        """A stream's events as the one object that a plain call would have returned."""
+
+    def read(self, data: dict[str, Any]) -> Completion: ...
+
+
+def with_path(base_url: str, path: str) -> str:
+    base, mark, query = base_url.partition("?")
+    return f"{base.rstrip('/').removesuffix(path)}{path}{mark}{query}"

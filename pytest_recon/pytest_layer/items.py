@@ -1,0 +1,62 @@
+"""A case file as a collector, and each labelled field as a test."""
+
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from ..errors import ReconError
+from ..run.run import Job
+
+# What pytest, its JUnit writer or its command line would read as structure.
+_STRUCTURE = re.compile(r"[\[\]%]|:(?=:)|(?<=:):")
+
+
+def name_stem(job: Job, *, with_arm: bool) -> str:
+    """A test's name is this and its field. The arm shows only where there are several."""
+    case = _STRUCTURE.sub(lambda found: f"%{ord(found[0]):02X}", job.case.id)
+    return f"{case}.{job.pairing.arm.name}." if with_arm and job.pairing.arm else f"{case}."
+
+
+class FieldFailure(Exception):
+    """A field's own message, shown with no traceback."""
+
+
+class FieldItem(pytest.Item):
+    job: Job
+    field: str
+    check: Callable[["FieldItem", str], None]
+
+    def setup(self) -> None:
+        self.check(self, "setup")
+
+    def runtest(self) -> None:
+        self.check(self, "call")
+
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
+        if isinstance(excinfo.value, FieldFailure):
+            return str(excinfo.value)
+        return super().repr_failure(excinfo, style)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, max(self.job.case.line - 1, 0), self.name
+
+
+class CaseFile(pytest.File):
+    load: Callable[[Path], list[Job]]
+    check: Callable[[FieldItem, str], None]
+    with_arm: bool
+
+    def collect(self) -> Iterator[FieldItem]:
+        try:
+            jobs = self.load(self.path)
+        except ReconError as error:
+            raise self.CollectError(str(error)) from None
+        for job in jobs:
+            stem = name_stem(job, with_arm=self.with_arm)
+            for field in job.case.labels:
+                item = FieldItem.from_parent(self, name=stem + field)
+                item.job, item.field, item.check = job, field, self.check
+                yield item

@@ -1,0 +1,174 @@
+"""The hooks of the process that sees every result: the only one, or xdist's controller."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Generator, Iterator, Sequence
+from typing import Any
+
+import pytest
+
+from ..errors import ReconError
+from ..grading.row import Row
+from ..record.build import Record
+from ..reports.summary import summary_lines
+from ..run.finish import finish, stop_buying, unfinished
+from ..run.progress import Progress
+from ..run.run import Job
+from .items import name_stem
+from .testing import Testing
+
+ERRORS_SHOWN = 3
+"""For each reason that a field was not run. The summary counts them all."""
+
+
+class Reporting:
+    def __init__(self, config: pytest.Config, testing: Testing, named_an_arm: bool) -> None:
+        self.config, self.testing, self.run = config, testing, testing.run
+        self._named_an_arm = named_an_arm
+        self._rows: dict[tuple[str, str], dict[str, Row]] = defaultdict(dict)
+        self._worker_tests: Sequence[str] | None = None
+        self._progress: Progress | None = None
+        self._record: Record | None = None
+        self._halt_shown = self._fixture_used = False
+
+    def pytest_sessionstart(self) -> None:
+        self._progress = Progress(self.run, self._counts)
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_configure_node(self, node: Any) -> None:
+        node.workerinput["recon_run"] = self.run.id
+        self._worker_tests = self._worker_tests or ()
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_xdist_make_scheduler(self, config: pytest.Config, log: Any) -> Any:
+        from .scheduler import WholePackets
+
+        return WholePackets(config, log) if config.getoption("dist") == "load" else None
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_xdist_node_collection_finished(self, ids: Sequence[str]) -> None:
+        self._worker_tests = ids
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_testnodedown(self, node: Any) -> None:
+        output = getattr(node, "workeroutput", {})
+        for suite, kind, count in output.get("recon_left_out", ()):
+            self.run.left_out[suite, kind] = count
+        if (output.get("shouldfail") or output.get("shouldstop")) and self.run.may_buy:
+            self.run.buyer.till.halt("interrupted", "the run ended first")  # type: ignore[union-attr]
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        extras = vars(report)
+        if "recon_row" in extras:
+            suite, arm, row = json.loads(extras.pop("recon_row"))
+            self._rows[suite, arm].setdefault(row["id"], row)
+        self._fixture_used = self._fixture_used or "recon_fixture" in extras
+        # A cause that halts the run, such as a missing key, is one error and not hundreds.
+        if extras.get("recon_not_run") == "halted":
+            if self._halt_shown:
+                report.outcome = "skipped"
+                report.longrepr = (report.location[0], 0, "not run: the run was halted")
+            self._halt_shown = True
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        if self._progress:
+            self._progress.close()
+        option, with_workers = self.config.option, self._worker_tests is not None
+        if option.collectonly or getattr(option, "setuponly", False):
+            return
+        rows = self._all_rows()
+        base = self.config.invocation_params.dir
+        self._record = record = finish(self.run, rows, with_workers=with_workers, base=base)
+        scored = record["results"] or record["conformance"] or self._fixture_used
+        if self._named_an_arm and not scored and session.exitstatus in (0, 5):
+            record["problems"].append("no case was scored. Add cases, or widen the selection.")
+        if record["problems"] and session.exitstatus == pytest.ExitCode.OK:
+            session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtestloop(self) -> Generator[None, object, object]:
+        # Here and not at the session's end, where xdist would first kill workers still waiting.
+        try:
+            return (yield)
+        finally:
+            if self.testing.scorer:
+                self.testing.scorer.close()
+            stop_buying(self.run, self._say, with_workers=self._worker_tests is not None)
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> Generator[None]:
+        stats = terminalreporter.stats
+        # pytest scans these once for each failure, which is quadratic; only output matters there.
+        if "" in stats:
+            stats[""] = [report for report in stats[""] if getattr(report, "sections", None)]
+        errors = stats.get("error", [])
+        if errors:
+            stats["error"] = list(_a_few_of_each(errors))
+        try:
+            return (yield)
+        finally:
+            if errors:
+                stats["error"] = errors
+            verbose = self.config.get_verbosity() > 0
+            if self._record and (lines := summary_lines(self._record, verbose=verbose)):
+                terminalreporter.write_sep("=", "recon")
+                for line in lines:
+                    terminalreporter.write_line(line, red=line.startswith(("FAILED", "STOPPED")))
+
+    def _say(self, line: str) -> None:
+        if reporter := self.config.pluginmanager.get_plugin("terminalreporter"):
+            reporter.write_line(f"\n{line}")
+            reporter.flush()
+
+    def _counts(self) -> tuple[int, int]:
+        if self._worker_tests is None:
+            jobs = self.testing.jobs
+            return sum(job.row is not None for job in jobs), len(jobs)
+        packets = {test.rpartition(".")[0] for test in self._worker_tests}
+        return sum(map(len, list(self._rows.values()))), len(packets)
+
+    def _all_rows(self) -> dict[tuple[str, str], dict[str, Row]]:
+        """A selected field that was never reached still counts, as not run."""
+        for job in self.testing.jobs or self._unreported_jobs():
+            self._rows[job.pairing.key].setdefault(job.case.id, job.row or unfinished(job))
+        return self._rows
+
+    def _unreported_jobs(self) -> Iterator[Job]:
+        """The controller collects nothing itself, so it reads the files of tests that never ran."""
+        by_file: dict[str, set[str]] = defaultdict(set)
+        for test in self._worker_tests or ():
+            file, _, name = test.partition("::")
+            by_file[file].add(name)
+        reported: Counter[Any] = Counter()
+        for rows in self._rows.values():
+            for row in rows.values():
+                reported[row["file"]] += len(row["expected"])
+        project, left_out = self.run.project, self.run.left_out.copy()
+        for file, names in by_file.items():
+            path = self.config.rootpath / file
+            if not project.suite_of(path) or path.suffix == ".py":
+                continue
+            if reported[path.relative_to(project.root).as_posix()] >= len(names):
+                continue
+            try:
+                jobs = self.testing.load(path)
+            except ReconError:
+                continue
+            for job in jobs:
+                stem = name_stem(job, with_arm=self.testing.with_arm)
+                job.fields = [field for field in job.case.labels if stem + field in names]
+                if job.fields:
+                    yield job
+        self.run.left_out = left_out
+
+
+def _a_few_of_each(errors: list[Any]) -> Iterator[Any]:
+    seen: Counter[str] = Counter()
+    for report in errors:
+        reason = getattr(report, "recon_not_run", None)
+        # Each crash and each corrupt file is its own fault; other reasons share one cause.
+        cause = str(report.longrepr) if reason in ("crashed", "corrupt") else reason
+        seen[cause or ""] += 1
+        if cause is None or seen[cause] <= ERRORS_SHOWN:
+            yield report

@@ -1,0 +1,57 @@
+"""Setting a pytest session up for a project's suites."""
+
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from ..errors import ReconError
+from ..options import given_options
+from ..run.project import Project
+from ..run.run import Run
+from .reporting import Reporting
+from .testing import TESTING, Testing
+
+
+def start(config: pytest.Config, root: Path) -> None:
+    """A process that runs tests gets `Testing`; the one that reports them gets `Reporting`."""
+    from_controller: dict[str, Any] | None = getattr(config, "workerinput", None)
+    given = given_options(config.option)
+    named_an_arm = "arm" in given
+    given["update"] = bool(config.getoption("update_snapshots", False))
+    given["capture"] = config.getoption("capture", "no") != "no"
+    try:
+        project = Project(root, config.hook.pytest_recon_suites())
+        _protect_snapshots(config, project)
+        run = Run(project, given, run_id=(from_controller or {}).get("recon_run"))
+        if named_an_arm:
+            run.check_arms()
+    except ReconError as error:
+        raise pytest.UsageError(str(error)) from None
+    if named_an_arm and config.args_source == config.ArgsSource.TESTPATHS:
+        _add_cases_to_testpaths(config, root / "cases")
+    config.stash[TESTING] = testing = Testing(config, run)
+    config.pluginmanager.register(testing, "recon-testing")
+    if from_controller is None:
+        config.pluginmanager.register(Reporting(config, testing, named_an_arm), "recon-reporting")
+
+
+def _protect_snapshots(config: pytest.Config, project: Project) -> None:
+    """syrupy deletes every file in its folder that no assertion used."""
+    name = str(config.getoption("snapshot_dirname", None) or "__snapshots__")
+    folder, ours = (project.root / name).resolve(), project.snapshots.resolve()
+    reaches = folder.is_relative_to(ours) or ours.is_relative_to(folder)
+    if reaches or {"..", ours.name} & set(Path(name.lower()).parts):
+        raise ReconError(
+            f"--snapshot-dirname={name} would let syrupy delete the paid replies and baselines in "
+            f"{project.snapshots}. Choose another name, such as __snapshots__."
+        )
+
+
+def _add_cases_to_testpaths(config: pytest.Config, cases: Path) -> None:
+    """Naming an arm asks for the cases, even in a project whose testpaths came first."""
+    paths = [(config.invocation_params.dir / each).resolve() for each in config.args]
+    if cases.is_dir() and not any(
+        cases.is_relative_to(p) or p.is_relative_to(cases) for p in paths
+    ):
+        config.args.append(str(cases))

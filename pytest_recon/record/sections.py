@@ -1,0 +1,132 @@
+"""The parts of a result that only some suites and runs have. Each is None without its data."""
+
+from collections import Counter
+from typing import Any
+
+from ..grading.row import Row
+from ..stats.intervals import wilson
+from ..suite.suite import Suite
+from .fields import rate
+
+Section = dict[str, Any] | None
+
+
+def reading(suite: Suite, rows: list[Row]) -> Section:
+    labelled = Counter(name for row in rows for name in row.get("read", ()))
+    if not labelled:
+        return None
+    read = [row for row in rows if "read" in row]
+    misread = Counter(name for row in read for name in row.get("misread", ()))
+    names = [name for name in suite.reading.names if name in labelled]
+    return {
+        "all_right": rate(sum("misread" not in row for row in read), len(read)),
+        "overall": {"right": labelled.total() - misread.total(), "of": labelled.total()},
+        "fields": {name: rate(labelled[name] - misread[name], labelled[name]) for name in names},
+    }
+
+
+def blame(suite: Suite, rows: list[Row]) -> Section:
+    blamed = [(row, m["blame"]) for row in rows for m in row["misses"].values() if "blame" in m]
+    effects = Counter(row["misread_effect"] for row in rows if "misread_effect" in row)
+    if not blamed and not effects:
+        return None
+    cost = Counter(
+        name for _, each in blamed if each["kind"] == "misread" for name in each["fields"]
+    )
+    kinds = Counter(each["kind"] for _, each in blamed)
+    return {
+        "fields": dict(cost.most_common()),
+        **{kind: kinds[kind] for kind in ("misread", "rulebook", "unlabelled")},
+        "harmless": effects["harmless"],
+        "lucky": effects["lucky"],
+    }
+
+
+def own_answers(suite: Suite, rows: list[Row]) -> Section:
+    """The arm's own decisions beside the rulebook's, over every packet that labels the field."""
+    if not any("own" in row for row in rows):
+        return None
+    figures = {}
+    for name in suite.decided:
+        pairs = Counter(
+            (row.get("own", {}).get(name, {}).get("right", False), name not in row["misses"])
+            for row in rows
+            if name in row["expected"]
+        )
+        if pairs:
+            figures[name] = rate(pairs[True, True] + pairs[True, False], pairs.total()) | {
+                "helped": pairs[False, True],
+                "harmed": pairs[True, False],
+            }
+    return figures
+
+
+def follow_ups(suite: Suite, rows: list[Row]) -> Section:
+    if not any("asked" in row for row in rows):
+        return None
+    lacking = [row for row in rows if row.get("withheld")]
+    decided = set(suite.decided)
+    wrong_after = {row["id"]: len(decided & row["misses"].keys()) for row in rows}
+    of = sum(len(decided & row["expected"].keys()) for row in rows)
+    wrong_before = sum(
+        len(row["wrong_before"]) if "wrong_before" in row else wrong_after[row["id"]]
+        for row in rows
+    )
+    first = sum(bool(row["asked"]) and row["asked"][0] in row["withheld"] for row in lacking)
+    return {
+        "questions": sum(len(row.get("asked", ())) for row in rows),
+        "missing_asked_first": {"count": first, "of": len(lacking)},
+        "before": {"right": of - wrong_before, "of": of},
+        "after": {"right": of - sum(wrong_after.values()), "of": of},
+    }
+
+
+def repeats(suite: Suite, rows: list[Row]) -> Section:
+    if not any("repeats" in row for row in rows):
+        return None
+    repeated = [row for row in rows if row.get("repeats", 1) > 1]
+    flips = Counter(name for row in repeated for name in row["flipped"])
+    return {
+        "replies": max(row.get("repeats", 1) for row in rows),
+        "not_run": sum("repeat_not_run" in row for row in rows),
+        "packets": _share(sum(bool(row["flipped"]) for row in repeated), len(repeated)),
+        "fields": {name: flips[name] for name in suite.answer.names if name in flips},
+    }
+
+
+def injection(suite: Suite, rows: list[Row]) -> Section:
+    figures = {}
+    for kind in ("order", "false_fact"):
+        every = [(r["id"], t) for r in rows for t in r.get("twins", ()) if t["kind"] == kind]
+        twins = [twin for _, twin in every if "not_run" not in twin]
+        flipped = [case for case, t in every if t.get("decision") in ("wrong", "dangerous")]
+        with_own = [twin["own"] for twin in twins if "own" in twin]
+        decisions = Counter(twin["decision"] for twin in twins)
+        if every:
+            figures[kind] = {
+                "not_run": len(every) - len(twins),
+                "reading": _share(sum(twin["reading"] for twin in twins), len(twins)),
+                "own": _share(sum(with_own), len(with_own)),
+                "decision": _share(len(flipped), len(twins)),
+                "dangerous": decisions["dangerous"],
+                "unanswered": decisions["unanswered"],
+                "restored": sum(
+                    t["decision"] == "right" and (t["reading"] or t.get("own", False))
+                    for t in twins
+                ),
+                "examples": flipped[:10],
+            }
+    return figures or None
+
+
+def cascade(suite: Suite, rows: list[Row]) -> Section:
+    kept = Counter(row["answered_by"] for row in rows if "answered_by" in row)
+    right = Counter(row.get("answered_by") for row in rows if not row["misses"])
+    return {stage: rate(right[stage], count) for stage, count in kept.most_common()} or None
+
+
+def _share(count: int, of: int) -> dict[str, Any]:
+    return {"count": count, "of": of, "interval": list(wilson(count, of))}
+
+
+SECTIONS = (reading, blame, own_answers, follow_ups, repeats, injection, cascade)

@@ -1,0 +1,106 @@
+"""Money, tokens and time: this run's own spend, kept apart from what its replays once cost."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import date
+from typing import Any
+
+from ..grading.row import Row
+from ..providers.wire import INPUT_CLASSES
+from ..stats.intervals import nearest_rank
+
+STALE_AFTER_DAYS = 90
+ASSUMED_OUTPUT_TOKENS = 5_000
+"""For a forecast with no saved reply to go by: the middle of what reasoning models write."""
+
+
+def spend_of(rows: list[Row], ledger: Sequence[dict[str, Any]], today: date) -> dict[str, Any]:
+    """`ledger` holds the calls that this run made for the arm. An unknown cost is None."""
+    first = [call for row in rows if "calls" in row for call in row["calls"]]
+    used = first + [call for row in rows if "extra_calls" in row for call in row["extra_calls"]]
+    bought = {call["name"] for call in ledger if call["state"] == "bought"}
+    replies = {call["reply"]: call for call in used}
+    replayed = [call for name, call in replies.items() if name not in bought]
+    billed = [call for call in ledger if call["state"] != "failed"]
+    spend: dict[str, Any] = {
+        "calls": len(ledger),
+        "replayed": len(used) - len(bought & replies.keys()),
+        "usd": sum(call["nano"] for call in billed) / 1e9
+        if all(c["priced"] for c in billed)
+        else None,
+        "failed_calls": len(ledger) - len(bought),
+        "unknown_outcomes": sum(call["state"] == "unknown" for call in ledger),
+        "replayed_usd": _total(replayed),
+        "cost_unknown": sorted({call["cost_unknown"] for call in used if "cost_unknown" in call}),
+    }
+    if spend["usd"] is None and not spend["cost_unknown"]:
+        spend["cost_unknown"] = ["some calls had no price or reported no usage"]
+    if used:
+        spend |= _recorded(first, sum(_was_answered(row) for row in rows), today)
+        new = (replies[name].get("bought_because") for name in sorted(bought & replies.keys()))
+        spend["bought_because"] = dict(Counter(filter(None, new)))
+    if wanted := {call["reply"]: call for row in rows for call in row.get("wanted", ())}:
+        spend["wanted"] = _forecast(list(wanted.values()), used)
+    return spend
+
+
+def _was_answered(row: Row) -> bool:
+    return all(miss["status"] != "not_run" for miss in row["misses"].values())
+
+
+def _total(calls: list[dict[str, Any]], key: str = "usd") -> float | None:
+    amounts: list[Any] = [call.get(key) for call in calls]
+    return None if None in amounts else round(sum(amounts), 9)
+
+
+def _recorded(calls: list[dict[str, Any]], packets: int, today: date) -> dict[str, Any]:
+    """What the scored replies took when they were bought, in this run or before."""
+    tokens: Counter[str] = Counter()
+    for call in calls:
+        tokens.update(call.get("usage", {}))
+    read, written = (
+        sum(tokens[kind] for kind in INPUT_CLASSES),
+        tokens["output"] + tokens["reasoning"],
+    )
+    seconds, total = sorted(call["seconds"] for call in calls), _total(calls)
+    prices = {(c["price_source"], c.get("price_as_of", "")) for c in calls if "price_source" in c}
+    return {
+        "packets": packets,
+        "usd_per_packet": total / packets if total is not None and packets else None,
+        "tokens": dict(sorted(tokens.items())),
+        "cache_share": tokens["cache_read"] / read if read else None,
+        "reasoning_share": tokens["reasoning"] / written if written else None,
+        "p50_seconds": nearest_rank(seconds, 0.5) if seconds else None,
+        "p95_seconds": nearest_rank(seconds, 0.95) if seconds else None,
+        "models": sorted({call["model"] for call in calls if call["model"]}),
+        "prices": [
+            {
+                "source": source,
+                "as_of": as_of or None,
+                "stale": bool(as_of)
+                and (today - date.fromisoformat(as_of)).days > STALE_AFTER_DAYS,
+            }
+            for source, as_of in sorted(prices)
+        ],
+    }
+
+
+def _forecast(wanted: list[dict[str, Any]], used: list[dict[str, Any]]) -> dict[str, Any]:
+    usages = [call["usage"] for call in used if call.get("usage")]
+    written = [usage.get("output", 0) + usage.get("reasoning", 0) for usage in usages]
+    typical = sum(written) / len(written) if written else ASSUMED_OUTPUT_TOKENS
+    characters: Counter[str] = Counter()
+    for call in wanted:
+        characters.update(call.get("characters", {}))
+    expected = _total(wanted, "input_usd")
+    if expected is not None:
+        expected += sum(min(typical, c["max_tokens"]) * c["output_rate"] for c in wanted) / 1e6
+    return {
+        "calls": len(wanted),
+        "expected_usd": expected,
+        "worst_usd": _total(wanted, "worst_usd"),
+        "output_tokens": round(min(typical, wanted[0].get("max_tokens", typical))),
+        "output_measured": bool(written),
+        "characters": {part: round(size / len(wanted)) for part, size in characters.items()},
+        "because": dict(Counter(call["because"] for call in wanted)),
+    }

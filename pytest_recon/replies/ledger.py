@@ -1,0 +1,281 @@
+"""Claims and spending in SQLite. One transaction claims a request and reserves its worst case."""
+
+import contextlib
+import math
+import os
+import sqlite3
+import threading
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from filelock import FileLock, Timeout
+
+NANO = 10**9
+"""Money is held in whole billionths of a dollar, so that sums are exact."""
+
+IN_A_ROW = 5
+_POLL = 0.02
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS calls (
+    id INTEGER PRIMARY KEY, run TEXT, day TEXT, suite TEXT, arm TEXT, name TEXT, owner TEXT,
+    state TEXT,   -- open, bought, failed (cost nothing) or unknown (counted at its worst case)
+    nano INTEGER, priced INTEGER, error TEXT, retry_at REAL);
+CREATE INDEX IF NOT EXISTS calls_by_request ON calls (run, suite, name);
+CREATE INDEX IF NOT EXISTS open_calls ON calls (run, day, arm, nano) WHERE state = 'open';
+CREATE INDEX IF NOT EXISTS open_requests ON calls (suite, name) WHERE state = 'open';
+CREATE TABLE IF NOT EXISTS totals (scope TEXT PRIMARY KEY, calls INTEGER, nano INTEGER);
+CREATE TABLE IF NOT EXISTS halts (run TEXT PRIMARY KEY, reason TEXT, detail TEXT);
+CREATE TABLE IF NOT EXISTS lanes (
+    run TEXT, arm TEXT, width REAL DEFAULT 1e9, paused_until REAL DEFAULT 0,
+    dearest INTEGER DEFAULT 0, failures INTEGER DEFAULT 0,
+    cut_offs INTEGER DEFAULT 0,   -- NULL once any reply has come whole
+    PRIMARY KEY (run, arm));
+"""
+
+
+@dataclass(frozen=True)
+class Caps:
+    usd: float
+    calls: int | None
+    usd_per_day: float | None
+    calls_per_day: int | None
+    concurrency: int
+
+
+class Claim(NamedTuple):
+    """go: send it. saved: read it. wait: ask again in `seconds`. stop: it will not be bought."""
+
+    verdict: str
+    call: int = 0
+    attempt: int = 0
+    seconds: float = 0
+    reason: str = ""
+    detail: str = ""
+
+
+class Ledger:
+    """One run's view of the project's ledger. Threads share it; each process has its own."""
+
+    def __init__(self, folder: Path, run: str, caps: Caps) -> None:
+        self.run, self.caps = run, caps
+        self._owners = folder / "owners"
+        self._lock = threading.Lock()
+        self._reaped_at = 0.0
+        # The system frees this lock when the process dies, which is how others learn of it.
+        self._owner = os.urandom(8).hex()
+        self._alive = FileLock(self._owners / self._owner, thread_local=False)
+        self._alive.acquire()
+        with FileLock(folder / "ledger.lock"):  # switching to WAL does not wait its turn
+            self._db = sqlite3.connect(
+                folder / "ledger.sqlite", timeout=60, isolation_level=None, check_same_thread=False
+            )
+            self._db.executescript(f"PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; {_SCHEMA}")
+
+    def close(self) -> None:
+        with self._lock:
+            self._db.close()
+        self._alive.release()
+        (self._owners / self._owner).unlink(missing_ok=True)
+
+    def claim(
+        self,
+        suite: str,
+        arm: str,
+        name: str,
+        worst_usd: float | None,
+        width: int | None,
+        is_saved: Callable[[], bool],
+        via: str = "",
+    ) -> Claim:
+        """`via` names the remote worker that will make the call, if not this process."""
+        day = time.strftime("%Y-%m-%d", time.gmtime())
+        with self._transaction() as db:
+            self._reap()
+            if self._one(
+                "1 FROM calls WHERE state = 'open' AND suite = ? AND name = ?", suite, name
+            ):
+                return Claim("wait", seconds=_POLL)
+            tried = db.execute(
+                "SELECT state, error, retry_at FROM calls "
+                "WHERE run = ? AND suite = ? AND name = ? ORDER BY id",
+                (self.run, suite, name),
+            ).fetchall()
+            state, error, retry_at = tried[-1] if tried else ("", None, 0)
+            if error and retry_at is None:
+                return Claim("stop", reason=error.split(":")[0], detail=error.partition(":")[2])
+            if state == "bought" or is_saved():
+                return Claim("saved")
+            if halt := self._one("reason, detail FROM halts WHERE run = ?", self.run):
+                return Claim("stop", reason=halt[0], detail=halt[1])
+            lane_width, paused_until, dearest = self._one(
+                "width, paused_until, dearest FROM lanes WHERE run = ? AND arm = ?", self.run, arm
+            ) or (self.caps.concurrency, 0, 0)
+            # A provider that once billed past the worst case is expected to do so again.
+            nano = max(math.ceil((worst_usd or 0) * NANO), dearest)
+            if refusal := self._past_a_cap(day, nano):
+                return refusal
+            in_run, in_arm = self._open(arm)
+            pause = max(paused_until, retry_at or 0) - time.time()
+            full = in_run >= self.caps.concurrency or in_arm + 1 > min(
+                lane_width, width or math.inf
+            )
+            if pause > 0 or full:
+                return Claim("wait", seconds=min(0.25, max(pause, _POLL)))
+            call = db.execute(
+                "INSERT INTO calls VALUES (NULL, ?, ?, ?, ?, ?, ?, 'open', ?, ?, NULL, NULL)",
+                (self.run, day, suite, arm, name, self._owner + via, nano, worst_usd is not None),
+            ).lastrowid
+            db.execute("INSERT OR IGNORE INTO lanes (run, arm) VALUES (?, ?)", (self.run, arm))
+            self._add(self.run, day, 1, nano)
+            return Claim("go", call or 0, len(tried) + 1)
+
+    def settle_bought(self, call: int, usd: float | None, cut_off: bool, error: str | None) -> None:
+        """With no `usd`, the reservation stands. An `error` marks a reply that may not be used."""
+        with self._transaction():
+            arm = self._close(call, "bought", usd, error, None)
+            self._lane(
+                arm,
+                "width = width + max(0.1, 1 / width), failures = 0, dearest = max(dearest, ?), "
+                "cut_offs = CASE WHEN ? THEN cut_offs + 1 END",
+                round((usd or 0) * NANO),
+                cut_off,
+            )
+            if self._lane_reached(arm, "cut_offs"):
+                cure = "Raise its max_tokens, or lower its reasoning effort."
+                self._halt(
+                    "halted", f"arm {arm!r}: its first {IN_A_ROW} replies were cut off. {cure}"
+                )
+
+    def settle_failed(
+        self, call: int, kind: str, message: str, may_be_billed: bool, retry_in: float | None
+    ) -> None:
+        """With no `retry_in`, the request has failed for the rest of this run."""
+        retry_at = None if retry_in is None else time.time() + retry_in
+        reason = {"fatal": "halted", "crashed": "crashed"}.get(kind, "provider")
+        state, usd = ("unknown", None) if may_be_billed else ("failed", 0.0)
+        with self._transaction():
+            arm = self._close(call, state, usd, f"{reason}:{message}", retry_at)
+            if kind == "fatal":
+                self._halt(reason, message)
+            elif kind == "throttled":
+                change = "width = min(width, ?), paused_until = max(paused_until, ?)"
+                self._lane(arm, change, max(1, (self._open(arm)[1] + 1) // 2), retry_at or 0)
+            if retry_at is None and kind not in ("too_long", "crashed"):
+                self._lane(arm, "failures = failures + 1")
+                if self._lane_reached(arm, "failures"):
+                    self._halt(reason, f"{IN_A_ROW} requests in a row failed, the last: {message}")
+
+    def halt(self, reason: str, detail: str) -> None:
+        """No new call starts in this run, in any process."""
+        with self._transaction():
+            self._halt(reason, detail)
+
+    def abandon(self, via: str) -> None:
+        """A remote worker died: its calls count as spent, and others may claim its requests."""
+        with self._transaction():
+            self._lose(self._owner + via)
+
+    def progress(self) -> tuple[int, int, float]:
+        """This run's calls, how many are in flight, and the dollars settled."""
+        with self._transaction():
+            self._reap()
+            calls, nano = self._one("calls, nano FROM totals WHERE scope = ?", self.run) or (0, 0)
+            return calls, self._open("")[0], (nano - self._reserved("run", self.run)) / NANO
+
+    def calls(self) -> list[dict[str, Any]]:
+        names = ("suite", "arm", "name", "state", "nano", "priced")
+        with self._lock:
+            rows = self._db.execute(
+                f"SELECT {', '.join(names)} FROM calls WHERE run = ?", (self.run,)
+            )
+            return [dict(zip(names, row, strict=True)) for row in rows]
+
+    def _past_a_cap(self, day: str, nano: int) -> Claim | None:
+        caps, wait = self.caps, None
+        for column, scope, suffix, most_calls, most_usd in (
+            ("run", self.run, "", caps.calls, caps.usd),
+            ("day", day, "-per-day", caps.calls_per_day, caps.usd_per_day),
+        ):
+            calls, used = self._one("calls, nano FROM totals WHERE scope = ?", scope) or (0, 0)
+            flag = "--recon-max" if suffix else "--max"
+            if most_calls is not None and calls >= most_calls:
+                detail = f"the cap {flag}-calls{suffix}={most_calls} was reached"
+                return Claim("stop", reason="cap", detail=detail)
+            if most_usd is not None and nano and used + nano > round(most_usd * NANO):
+                if used - self._reserved(column, scope) + nano > round(most_usd * NANO):
+                    detail = f"the cap {flag}-usd{suffix}={most_usd:g} has no room for another call"
+                    return Claim("stop", reason="cap", detail=detail)
+                wait = Claim("wait", seconds=_POLL)  # calls in flight may settle for less
+        return wait
+
+    def _reserved(self, column: str, scope: str) -> int:
+        query = (
+            f"total(nano) FROM calls INDEXED BY open_calls WHERE state = 'open' AND {column} = ?"
+        )
+        return int(self._one(query, scope)[0])
+
+    def _open(self, arm: str) -> tuple[int, int]:
+        query = "count(*), total(arm = ?) FROM calls INDEXED BY open_calls WHERE state = 'open'"
+        in_run, in_arm = self._one(f"{query} AND run = ?", arm, self.run)
+        return in_run, int(in_arm)
+
+    def _close(
+        self, call: int, state: str, usd: float | None, error: str | None, retry_at: float | None
+    ) -> str:
+        day, arm, reserved = self._one("day, arm, nano FROM calls WHERE id = ?", call)
+        nano = reserved if usd is None else round(usd * NANO)
+        self._db.execute(
+            "UPDATE calls SET state = ?, nano = ?, error = ?, retry_at = ?, "
+            "priced = priced AND ? WHERE id = ?",
+            (state, nano, error, retry_at, usd is not None or state != "bought", call),
+        )
+        self._add(self.run, day, 0, nano - reserved)
+        return str(arm)
+
+    def _add(self, run: str, day: str, calls: int, nano: int) -> None:
+        self._db.executemany(
+            "INSERT INTO totals VALUES (?, ?, ?) ON CONFLICT DO UPDATE "
+            "SET calls = calls + excluded.calls, nano = nano + excluded.nano",
+            [(run, calls, nano), (day, calls, nano)],
+        )
+
+    def _lane(self, arm: str, change: str, *values: Any) -> None:
+        query = f"UPDATE lanes SET {change} WHERE run = ? AND arm = ?"
+        self._db.execute(query, (*values, self.run, arm))
+
+    def _lane_reached(self, arm: str, column: str) -> bool:
+        query = f"1 FROM lanes WHERE run = ? AND arm = ? AND {column} >= {IN_A_ROW}"
+        return bool(self._one(query, self.run, arm))
+
+    def _halt(self, reason: str, detail: str) -> None:
+        self._db.execute("INSERT OR IGNORE INTO halts VALUES (?, ?, ?)", (self.run, reason, detail))
+
+    def _reap(self) -> None:
+        """Calls left open by a dead process count as spent, and their requests are free again."""
+        if time.monotonic() - self._reaped_at < 0.5:
+            return
+        self._reaped_at = time.monotonic()
+        query = "SELECT DISTINCT owner FROM calls INDEXED BY open_calls WHERE state = 'open'"
+        for (owner,) in self._db.execute(query).fetchall():
+            process = owner[: len(self._owner)]
+            if process != self._owner:
+                with contextlib.suppress(Timeout), FileLock(self._owners / process, timeout=0):
+                    self._lose(owner)
+
+    def _lose(self, owner: str) -> None:
+        query = (
+            "UPDATE calls SET state = 'unknown', retry_at = 0 WHERE state = 'open' AND owner = ?"
+        )
+        self._db.execute(query, (owner,))
+
+    def _one(self, selection: str, *values: Any) -> Any:
+        return self._db.execute(f"SELECT {selection}", values).fetchone()
+
+    @contextlib.contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        with self._lock, self._db:
+            self._db.execute("BEGIN IMMEDIATE")
+            yield self._db

@@ -1,0 +1,61 @@
+"""Reply files: named by their request, written whole, and never deleted."""
+
+import json
+import threading
+import time
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+from ..files import write_whole
+
+
+def reply_name(key: str, repeat: int) -> str:
+    """Every file about one request starts with its key, up to the first dot."""
+    return f"{key}.repeat-{repeat}" if repeat > 1 else key
+
+
+class Store:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._requests: dict[str, dict[tuple[str, str], list[dict[str, Any]]]] = {}
+        self._indexing = threading.Lock()
+
+    def replies(self, suite: str) -> Path:
+        return self.folder / suite / "replies"
+
+    def path(self, suite: str, name: str) -> Path:
+        return self.folder.joinpath(suite, "replies", f"{name}.json")
+
+    def read(self, suite: str, name: str) -> bytes | None:
+        try:
+            return self.path(suite, name).read_bytes()
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+
+    def save(self, suite: str, name: str, data: bytes, *, usable: bool = True) -> None:
+        """A reply that is replaced, or that may not be scored, is kept under a dated name."""
+        old = self.read(suite, name) if usable else data
+        if old is not None:
+            aside = f"{name}.{'replaced' if usable else 'unusable'}-{time.time_ns()}"
+            write_whole(self.path(suite, aside), old, durable=True)
+        if usable:
+            write_whole(self.path(suite, name), data, durable=True)
+
+    def check_writable(self, suite: str) -> None:
+        probe = self.replies(suite) / f".{time.time_ns()}-{threading.get_ident()}.partial"
+        write_whole(probe, b"probe")
+        probe.unlink()
+
+    def earlier_requests(self, suite: str, arm: str, case: str) -> list[dict[str, Any]]:
+        """What this arm has asked about this case before, to say why a request is new."""
+        with self._indexing:
+            if suite not in self._requests:
+                index = self._requests[suite] = defaultdict[Any, list[dict[str, Any]]](list)
+                for path in sorted(self.replies(suite).glob("*.json")):
+                    try:
+                        reply = json.loads(path.read_bytes())
+                        index[reply["arm"], reply["case"]].append(dict(reply["request"]))
+                    except (OSError, ValueError, LookupError, TypeError):
+                        continue  # named as corrupt when a case needs it
+        return self._requests[suite].get((arm, case), [])

@@ -1,0 +1,94 @@
+"""The store and the ledger behind one set of plain calls, which a remote worker can forward."""
+
+import threading
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..files import private_folder
+from .store import Store
+
+if TYPE_CHECKING:
+    from .ledger import Ledger
+
+
+class Till:
+    """The ledger is opened only when something is to be bought."""
+
+    def __init__(self, root: Path, store: Store, run: str, caps: dict[str, Any]) -> None:
+        self.store, self.run = store, run
+        self._root, self._caps = root, caps
+        self._ledger: Ledger | None = None
+        self._opening = threading.Lock()
+        self._writable: set[str] = set()
+
+    @property
+    def ledger(self) -> "Ledger":
+        with self._opening:
+            if self._ledger is None:
+                from .ledger import Caps, Ledger
+
+                self._ledger = Ledger(private_folder(self._root), self.run, Caps(**self._caps))
+        return self._ledger
+
+    def ledger_in_use(self, *, by_others: bool) -> "Ledger | None":
+        """The ledger if this process has opened it or, `by_others`, if any may have."""
+        exists = by_others and (self._root / ".recon" / "ledger.sqlite").exists()
+        return self.ledger if exists else self._ledger
+
+    def close(self) -> None:
+        if self._ledger:
+            self._ledger.close()
+
+    def read(self, suite: str, name: str) -> bytes | None:
+        return self.store.read(suite, name)
+
+    def earlier_requests(self, suite: str, arm: str, case: str) -> list[dict[str, Any]]:
+        return self.store.earlier_requests(suite, arm, case)
+
+    def claim(
+        self,
+        suite: str,
+        arm: str,
+        name: str,
+        worst_usd: float | None,
+        width: int | None,
+        refresh: bool,
+        via: str = "",
+    ) -> tuple[Any, ...]:
+        if suite not in self._writable:
+            self.store.check_writable(suite)
+            self._writable.add(suite)
+
+        def is_saved() -> bool:
+            return not refresh and self.store.path(suite, name).exists()
+
+        return tuple(self.ledger.claim(suite, arm, name, worst_usd, width, is_saved, via))
+
+    def keep(
+        self,
+        call: int,
+        suite: str,
+        name: str,
+        data: bytes,
+        usd: float | None,
+        cut_off: bool,
+        error: str | None,
+    ) -> bool:
+        """Save first: a crash between the two steps then overstates a bill, and loses nothing."""
+        try:
+            self.store.save(suite, name, data, usable=error is None)
+        except OSError as fault:
+            where = self.store.replies(suite)
+            detail = f"a reply could not be saved in {where} ({fault.strerror}). Free some space."
+            error = f"halted:{detail}"
+            self.ledger.halt("halted", detail)
+        self.ledger.settle_bought(call, usd, cut_off, error)
+        return error is None
+
+    def fail(
+        self, call: int, kind: str, message: str, may_be_billed: bool, retry_in: float | None
+    ) -> None:
+        self.ledger.settle_failed(call, kind, message, may_be_billed, retry_in)
+
+    def halt(self, reason: str, detail: str) -> None:
+        self.ledger.halt(reason, detail)

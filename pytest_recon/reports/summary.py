@@ -1,0 +1,122 @@
+"""The terminal summary."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ..stats.intervals import wilson
+from . import money
+from .detail import detail_lines
+from .sections import section_lines
+from .text import WIDTH, count, dollars, interval, percent, table, wrap
+
+
+def summary_lines(record: dict[str, Any], *, verbose: bool = False) -> list[str]:
+    estimate = record["run"]["estimate"]
+    blocks = [
+        list(money.estimate_lines(result) if estimate else _result(result, verbose))
+        for result in record["results"]
+    ]
+    for each in () if estimate else record["conformance"]:
+        agree = f"{each['right']}/{each['of']} cases agree with their source"
+        blocks.append(wrap(f"{each['suite']} · conformance, no reader involved · {agree}"))
+    # One cause, such as a missing key, is said once however many suites it stopped.
+    halts = (result["not_run"].get("halted") for result in record["results"])
+    causes = dict.fromkeys(halt["detail"] for halt in halts if halt and not estimate)
+    blocks.append([line for cause in causes for line in wrap(f"STOPPED: {cause}")])
+    blocks[-1] += [line for problem in record["problems"] for line in wrap(f"FAILED: {problem}")]
+    return [line for block in blocks if block for line in ["", *block]][1:]
+
+
+def _result(result: dict[str, Any], verbose: bool) -> Iterator[str]:
+    spend = result["spend"]
+    facts = [
+        count(result["packets"], "packet"),
+        count(spend["calls"], "call"),
+        dollars(spend["usd"]),
+    ]
+    yield from wrap(" · ".join([result["suite"], f"arm {result['arm']}", *facts]))
+    if result["packets"]:
+        yield from _fields(result)
+        yield from _directions(result)
+        yield from _misses(result)
+        yield from section_lines(result)
+    yield from money.spend_lines(spend)
+    if "wanted" in spend:
+        yield from wrap(money.finishing_line(spend["wanted"]))
+    if drafts := result["left_out"].get("drafts"):
+        yield f"{count(drafts, 'draft')} not scored: check the labels, then remove `draft`"
+    if changes := result.get("baseline_update"):
+        yield f"baseline updated: {changes['accepted']} accepted, {changes['removed']} removed"
+    if verbose:
+        yield from detail_lines(result)
+
+
+def _fields(result: dict[str, Any]) -> list[str]:
+    def cells(name: str, right: int, of: int, bounds: Any) -> list[str]:
+        return [name, f"{right}/{of}", percent(right / of), interval(bounds)]
+
+    rows = [["field", "right", "rate", "95% interval", "commonest", "vs baseline"]]
+    for name, field in result["fields"].items():
+        commonest = percent(field["commonest"]["count"] / field["of"])
+        figures = cells(name, field["right"], field["of"], field["interval"])
+        rows.append([*figures, commonest, _change(field["baseline"])])
+    whole = (result["all_right"], result["packets"])
+    rows.append([*cells("all_right", *whole, wilson(*whole)), "", ""])
+    return table(rows, "<>>>><")
+
+
+def _change(baseline: dict[str, int]) -> str:
+    new = baseline["new"] + baseline["changed"]
+    if new or baseline["fixed"]:
+        return f"{baseline['fixed']} fixed, {new} new"
+    return f"{baseline['accepted']} accepted" if baseline["accepted"] else ""
+
+
+def _directions(result: dict[str, Any]) -> Iterator[str]:
+    gates = {gate["measure"]: gate for gate in result["gates"]}
+    listed = {
+        name: each
+        for name, each in result["directions"].items()
+        if each["count"] or name in gates or (each["declared"] and each["of"])
+    }
+    rows = [["error direction", "count", "at most (95%)", ""]]
+    room = WIDTH - min(max(map(len, [*listed, rows[0][0]])), 32) - 30
+    for name, each in listed.items():
+        notes = [_gate(gates.pop(name))] if name in gates else []
+        for case in each["examples"]:
+            if len(" ".join([*notes, case])) > room and notes:
+                break
+            notes.append(case)
+        rows.append(
+            [name, f"{each['count']}/{each['of']}", percent(each["at_most"]), " ".join(notes)]
+        )
+    if listed:
+        yield from table(rows, "<>><")
+    for name, gate in gates.items():
+        value = gate["value"]
+        at = "" if value is None else f" at {percent(value) if gate['at_least'] else f'{value:g}'}"
+        subset = " on a subset" if gate["status"] == "not evaluated" and gate["at_least"] else ""
+        yield from wrap(f"{name}: {_gate(gate)}{at}{subset}")
+
+
+def _gate(gate: dict[str, Any]) -> str:
+    limit = (
+        f"≤ {gate['at_most']:g}" if gate["at_least"] is None else f"≥ {percent(gate['at_least'])}"
+    )
+    return f"gate {limit} {gate['status'].replace('fails', 'FAILS')}"
+
+
+def _misses(result: dict[str, Any]) -> Iterator[str]:
+    if result["unanswered"] or result["not_run"]:
+        totals = (
+            f"{sum(field[kind] for field in result['fields'].values()):,} {kind.replace('_', ' ')}"
+            for kind in ("right", "wrong", "unanswered", "not_run")
+        )
+        yield f"fields: {', '.join(totals)}"
+    if reasons := result["unanswered"]:
+        parts = (f"{each['fields']:,} {name.replace('_', ' ')}" for name, each in reasons.items())
+        yield from wrap(f"unanswered: {', '.join(parts)}")
+    for name, each in result["not_run"].items():
+        detail = "" if name == "halted" else ": " + each["detail"].partition("\n")[0]
+        packets = count(each["packets"], "packet")
+        yield from wrap(f"not run ({name.replace('_', ' ')}), {packets}{detail}")

@@ -1,0 +1,83 @@
+"""Running a suite's decide step, also on a reading with gaps."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import BaseModel
+
+from ..errors import ReconError
+from ..suite.packet import Declined
+from ..suite.suite import Suite
+from .decision import Decision, Rulebook
+
+MOST_GUESSES = 512
+"""Readings tried in place of one with gaps, after which its decisions are unanswered."""
+
+
+@dataclass(slots=True)
+class Ruling:
+    values: dict[str, Any]
+    undecided: dict[str, str]
+    """Why each other decided field has no value."""
+    decision: Decision | None
+
+
+def apply_rules(
+    suite: Suite, reading: dict[str, Any], context: Any, rulebook: Rulebook | None = None
+) -> Ruling:
+    """Where `decide` needs a missing finite field, keep what all its options agree on."""
+    pending, rulings = [reading], []
+    gaps: list[str] = []
+    for guess in pending:
+        try:
+            rulings.append(_decide(suite, guess, context, rulebook or suite.rulebook))
+        except (AttributeError, KeyError) as error:
+            gap = error.name if isinstance(error, AttributeError) else str(error).strip("'")
+            if gap is None or gap in guess or gap not in suite.reading.infos:
+                raise
+            if gap not in suite.reading.options or len(pending) > MOST_GUESSES:
+                return Ruling({}, dict.fromkeys(suite.decided, _depends_on([gap])), None)
+            gaps.append(gap)
+            pending += [guess | {gap: option} for option in suite.reading.options[gap]]
+    first = rulings[0]
+    if not gaps:
+        return first
+    agreed = {
+        name: value
+        for name, value in first.values.items()
+        if all(name in other.values and other.values[name] == value for other in rulings)
+    }
+    why = _depends_on(gaps)
+    undecided = {name: why for name in suite.decided if name not in agreed}
+    if not agreed:
+        return Ruling({}, undecided, None)
+    rules = dict.fromkeys(each.decision.rule for each in rulings if each.decision)
+    because = f"the same for every possible {' and '.join(dict.fromkeys(gaps))}"
+    shared = Decision(agreed, "/".join(rules), because)
+    return Ruling(agreed, undecided, first.decision if len(rules) == 1 else shared)
+
+
+def _depends_on(gaps: list[str]) -> str:
+    return f"it depends on {' and '.join(f'`{gap}`' for gap in dict.fromkeys(gaps))}, not read"
+
+
+def _decide(
+    suite: Suite, reading: dict[str, Any], context: Any, rulebook: Rulebook | None
+) -> Ruling:
+    assert suite.decide is not None
+    arguments = (suite.reading.build(reading), context, *([rulebook] if rulebook else []))
+    result = suite.decide(*arguments)
+    if not isinstance(result, Decision):
+        result = Decision(dict(result) if isinstance(result, BaseModel) else result)
+    given, undecided = {}, {}
+    for name in suite.decided:
+        if name not in result.values:
+            raise ReconError(f"decide gave no {name!r}. Return every field that is not read.")
+        if isinstance(value := result.values[name], Declined):
+            undecided[name] = value.reason
+        else:
+            given[name] = value
+    values, faults = suite.answer.validate(given, defaults=False)
+    for name, fault in faults.items():
+        raise ReconError(f"decide gave {name} = {given[name]!r}: {fault}. Correct the rulebook.")
+    return Ruling(values, undecided, result)

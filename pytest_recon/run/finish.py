@@ -1,0 +1,126 @@
+"""Ending a run: wait for calls in flight, make the record, update baselines, write the files."""
+
+import contextlib
+import sqlite3
+import time
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from ..errors import NotRun, ReconError
+from ..files import write_whole
+from ..grading.grade import not_run_row
+from ..grading.row import Row
+from ..record import history
+from ..record.build import Record, build_record, build_result, conformance_result
+from ..record.gates import check_gates
+from ..record.spend import spend_of
+from .run import Job, Pairing, Run
+
+Rows = Mapping[tuple[str, str], Mapping[str, Row]]
+"""Rows by suite and arm, then by case id."""
+
+
+def unfinished(job: Job) -> Row:
+    return not_run_row(job.case, job.fields, NotRun("interrupted", "the run ended first"))
+
+
+def stop_buying(run: Run, say: Callable[[str], None], *, with_workers: bool = False) -> None:
+    """Calls in flight are paid for, so their replies are awaited. A second Ctrl-C gives up."""
+    if run.buyer is None or not run.may_buy:
+        return
+    in_flight = run.buyer.stop()
+    with contextlib.suppress(KeyboardInterrupt, OSError, sqlite3.Error):
+        ledger = run.buyer.till.ledger_in_use(by_others=with_workers)
+        if ledger and with_workers:
+            ledger.halt("interrupted", "the run ended first")
+            in_flight = ledger.progress()[1]
+        if in_flight:
+            say(f"recon: waiting to save {in_flight} replies in flight; Ctrl-C abandons them")
+        run.buyer.drain()
+        while ledger and with_workers and ledger.progress()[1]:
+            time.sleep(0.05)
+
+
+def finish(run: Run, rows: Rows, *, with_workers: bool = False, base: Path | None = None) -> Record:
+    """`base` is the folder that the reports' paths are relative to."""
+    settings, calls = run.settings, _close_ledger(run, with_workers)
+    results, conformance = [], []
+    for suite in run.suites:
+        for pairing in run.pairings[suite.name]:
+            own_calls = [call for call in calls if (call["suite"], call["arm"]) == pairing.key]
+            if rows.get(pairing.key) or own_calls:
+                results.append(_result(run, pairing, _in_order(rows, pairing), own_calls))
+        if figures := _in_order(rows, run.conformance[suite.name]):
+            conformance.append(conformance_result(suite, figures))
+    about = {"id": run.id, "started": run.started.isoformat(timespec="seconds")}
+    modes = {name: getattr(settings, name) for name in ("strict", "noisy", "update", "estimate")}
+    record = build_record(about | modes | {"shard": settings.shard}, results, conformance)
+    if (results or conformance) and not settings.estimate and not settings.held_out:
+        history.keep(run.project.root, record)
+    write_reports(run, record, base or Path.cwd())
+    return record
+
+
+def write_reports(run: Run, record: Record, base: Path) -> None:
+    settings = run.settings
+    try:
+        if settings.json:
+            write_whole(base / settings.json, history.as_json(record))
+        if settings.markdown:
+            from ..reports.markdown import markdown_report
+
+            write_whole(base / settings.markdown, markdown_report(record).encode())
+        if settings.html:
+            from .evidence import board_page
+
+            write_whole(base / settings.html, board_page(run.project, [record]).encode())
+    except OSError as error:
+        record["problems"].append(f"a report could not be written: {error}")
+
+
+def _in_order(rows: Rows, pairing: Pairing) -> list[Row]:
+    by_id = rows.get(pairing.key, {})
+    ordered = (by_id[case] for case in sorted(by_id))
+    return [_without_output(row) if "output" in row else row for row in ordered]
+
+
+def _without_output(row: Row) -> Row:
+    kept = row.copy()
+    del kept["output"]
+    return kept
+
+
+def _close_ledger(run: Run, with_workers: bool) -> list[dict[str, Any]]:
+    if run.buyer is None or not run.may_buy:
+        return []
+    with contextlib.suppress(OSError, sqlite3.Error):  # the rows already say so
+        if ledger := run.buyer.till.ledger_in_use(by_others=with_workers):
+            calls = ledger.calls()
+            run.buyer.till.close()
+            return calls
+    return []
+
+
+def _result(run: Run, pairing: Pairing, rows: list[Row], calls: list[Any]) -> dict[str, Any]:
+    suite, arm, settings = pairing.suite, pairing.arm, run.settings
+    assert arm is not None and pairing.baseline is not None
+    result = build_result(suite, arm.name, arm.confidence_kind, arm.guards, rows)
+    result["spend"] = spend_of(rows, calls, run.started.date())
+    result["left_out"] = {kind: n for (name, kind), n in run.left_out.items() if name == suite.name}
+    result["gates"] = check_gates(suite, result, lambda: _is_whole(run, pairing, rows))
+    if settings.update and not settings.estimate:
+        result["baseline_update"] = pairing.baseline.update(rows)
+    return result
+
+
+def _is_whole(run: Run, pairing: Pairing, rows: list[Row]) -> bool:
+    """Whether every case of the suite was selected, however the selection was made."""
+    try:
+        cases = list(run.project.cases(pairing.suite))
+    except ReconError:
+        return False
+    return len(rows) == sum(
+        not (case.is_draft or case.is_conformance) and case.is_held_out == run.settings.held_out
+        for case in cases
+    )

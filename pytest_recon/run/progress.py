@@ -1,0 +1,48 @@
+"""A line of progress every few seconds of a live run, on a terminal only."""
+
+import os
+import sys
+import threading
+import time
+from collections.abc import Callable
+
+from .run import Run
+
+FIRST_AFTER, THEN_EVERY = 2, 10
+
+
+class Progress:
+    def __init__(self, run: Run, counts: Callable[[], tuple[int, int]]) -> None:
+        """`counts` gives the packets done and the packets in all."""
+        self._run, self._counts = run, counts
+        self._over = threading.Event()
+        if run.may_buy and sys.stdout.isatty() and not os.environ.get("CI"):
+            # A copy of the descriptor, because pytest redirects the original during each test.
+            terminal = os.dup(sys.stdout.fileno())
+            threading.Thread(target=self._show, args=(terminal,), daemon=True).start()
+
+    def close(self) -> None:
+        self._over.set()
+
+    def _show(self, terminal: int) -> None:
+        started, pause = time.monotonic(), FIRST_AFTER
+        with open(terminal, "w", encoding="utf-8") as stream:
+            while not self._over.wait(pause):
+                if line := self._line(time.monotonic() - started):
+                    print(f"\n{line}", file=stream, flush=True)
+                    pause = THEN_EVERY
+
+    def _line(self, elapsed: float) -> str | None:
+        ledger = self._run.buyer and self._run.buyer.till.ledger_in_use(by_others=True)
+        calls, in_flight, usd = ledger.progress() if ledger else (0, 0, 0.0)
+        done, total = self._counts()
+        if not calls or not total:
+            return None
+        # Under xdist, replies arrive well before the tests that report them.
+        done = min(total, max(done, (calls - in_flight) // self._run.settings.repeat))
+        left = "time left unknown"
+        if done:
+            minutes, seconds = divmod(round(elapsed * (total - done) / done), 60)
+            left = f"about {minutes}:{seconds:02} left"
+        spent = f"${usd:,.4f} spent" if usd else f"{calls} calls"
+        return f"recon: {done}/{total} packets, {in_flight} in flight, {spent}, {left}"

@@ -1,0 +1,144 @@
+"""One run: which arms meet which cases, and the buyer that they share."""
+
+import os
+import zlib
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..arms.arm import Arm, Arms
+from ..cases.case import Case
+from ..errors import ReconError, choices
+from ..grading.baseline import Baseline
+from ..grading.row import Row
+from ..suite.suite import Suite
+from .project import Project
+from .settings import make_settings
+
+if TYPE_CHECKING:
+    from ..replies.buyer import Buyer
+    from ..replies.till import Till
+
+
+@dataclass(eq=False)
+class Pairing:
+    """A suite and one of its arms. With no arm, it is the rulebook on its conformance cases."""
+
+    suite: Suite
+    arm: Arm | None
+    baseline: Baseline | None
+
+    @cached_property
+    def key(self) -> tuple[str, str]:
+        return self.suite.name, self.arm.name if self.arm else ""
+
+
+@dataclass(slots=True, eq=False)
+class Job:
+    pairing: Pairing
+    case: Case
+    fields: Collection[str]
+    row: Row | None = None
+
+
+class Run:
+    def __init__(
+        self,
+        project: Project,
+        given: Mapping[str, Any],
+        *,
+        run_id: str | None = None,
+        store: Path | None = None,
+        till: "Till | None" = None,
+        suites: Collection[str] = (),
+    ) -> None:
+        """`store` holds replies if not `snapshots/`; `till` stands in for this machine's own."""
+        self.project = project
+        self.settings = settings = make_settings(project.table, given)
+        self.started = datetime.now(UTC)
+        self.id = run_id or f"{self.started:%Y%m%d-%H%M%S}-{os.urandom(3).hex()}"
+        self.store = store or project.snapshots
+        self.buyer: Buyer | None = None
+        self._till, self._share = till, settings.share
+        self._tags = [[tag.strip() for tag in each.split(",")] for each in settings.tag]
+        self.left_out: Counter[tuple[str, str]] = Counter()
+        """How many cases of each suite were passed over, as `drafts` or as `held_out`."""
+        self.arms = Arms(
+            project.root,
+            project.arm_tables,
+            self._buyer,
+            needs_price=settings.needs_price,
+            forecast_misses=settings.estimate,
+        )
+        self.suites = [project.suite(name) for name in suites or project.suites]
+        self.pairings: dict[str, list[Pairing]] = {
+            suite.name: [
+                Pairing(suite, arm, Baseline(project.snapshots, suite.name, name))
+                for name in settings.arms
+                if (arm := self.arms.find(suite, name))
+            ]
+            for suite in self.suites
+        }
+        self.conformance = {suite.name: Pairing(suite, None, None) for suite in self.suites}
+
+    def check_arms(self) -> None:
+        found = {pairing.key[1] for pairings in self.pairings.values() for pairing in pairings}
+        for name in self.settings.arms:
+            if name in found:
+                continue
+            if name in self.project.arm_tables:
+                cure = "Give the suite a prompt=, and check the arm's `prompt` and `suites`."
+            else:
+                known = {each: None for suite in self.suites for each in self.arms.names(suite)}
+                cure = f"{choices(name, known)} A model is named in [tool.recon.arms.{name}]."
+            raise ReconError(f"No suite has an arm {name!r}. {cure}")
+
+    def pairing(self, suite: str, arm: str) -> Pairing:
+        found = (each for each in self.pairings[suite] if each.key[1] == arm)
+        return next(found, self.conformance[suite])
+
+    def jobs(self, suite: Suite, cases: Iterable[Case]) -> list[Job]:
+        pairings, jobs = self.pairings[suite.name], []
+        for case in cases if pairings else ():
+            if case.is_draft or case.is_held_out != self.settings.held_out:
+                self.left_out[suite.name, "drafts" if case.is_draft else "held_out"] += 1
+            elif (self._tags or self._share) and not self._selects(case):
+                continue
+            elif case.is_conformance:
+                jobs.append(Job(self.conformance[suite.name], case, case.labels))
+            else:
+                jobs += [Job(pairing, case, case.expected) for pairing in pairings]
+        return jobs
+
+    def all_jobs(self) -> list[Job]:
+        self.check_arms()
+        used = [suite for suite in self.suites if self.pairings[suite.name]]
+        return [job for suite in used for job in self.jobs(suite, self.project.cases(suite))]
+
+    @property
+    def may_buy(self) -> bool:
+        return self.buyer is not None and not self.buyer.replay_only
+
+    def _selects(self, case: Case) -> bool:
+        def holds(tag: str) -> bool:
+            return tag[4:] not in case.tags if tag.startswith("not ") else tag in case.tags
+
+        if self._share and zlib.crc32(case.id.encode()) % self._share[1] != self._share[0] - 1:
+            return False
+        return all(any(map(holds, either)) for either in self._tags)
+
+    def _buyer(self) -> "Buyer":
+        if self.buyer is None:
+            from ..replies.buyer import Buyer
+            from ..replies.store import Store
+            from ..replies.till import Till
+
+            settings = self.settings
+            till = self._till or Till(self.project.root, Store(self.store), self.id, settings.caps)
+            replay_only = settings.rescore or settings.estimate
+            self.buyer = Buyer(till, replay_only=replay_only, refresh=settings.refresh)
+        return self.buyer

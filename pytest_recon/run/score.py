@@ -1,0 +1,165 @@
+"""One job, start to end: case, arm, reading, rulebook, grades."""
+
+import traceback
+from pathlib import Path
+from typing import Any
+
+from ..arms.arm import Arm
+from ..arms.attempt import Attempt
+from ..cases.case import context_for
+from ..errors import NotRun, Unanswered
+from ..grading.blame import add_blame
+from ..grading.grade import grade, grade_figures, is_right, not_run_row
+from ..grading.row import Row
+from ..rulebook.answer import Answer, interpret, unanswered
+from ..rulebook.apply import apply_rules
+from ..suite.packet import Packet
+from ..suite.suite import Suite
+from . import output
+from .run import Job, Run
+
+_PACKAGE = str(Path(__file__).parent.parent)
+
+
+def answer(suite: Suite, arm: Arm, attempt: Attempt, context: Any) -> Answer:
+    """Put a packet to an arm and the rulebook. Raises NotRun, or a crashing arm's error."""
+    try:
+        raw = arm.read(attempt)
+    except Unanswered as miss:
+        if attempt.stopped is None:
+            return unanswered(suite, miss)
+    except Exception:
+        if attempt.stopped is None:
+            raise
+    if attempt.stopped:
+        raise attempt.stopped
+    withheld = attempt.withheld
+    told = withheld and {name: withheld[name] for name in attempt.asked if name in withheld}
+    return interpret(suite, raw, context, told=told, recheck=arm.recheck)
+
+
+def score(run: Run, job: Job, *, debug: bool = False) -> Row:
+    """With `debug`, a crash is raised as it is, for a debugger to stop in."""
+    case, baseline = job.case, job.pairing.baseline
+    attempt = Attempt(case.packet, case.id, case.missing)
+    kept: output.Captured = []
+    token = output.captured.set(kept)
+    try:
+        row = _graded(run, job, attempt)
+    except Exception as error:
+        if debug and not isinstance(error, NotRun):
+            raise
+        row = not_run_row(case, job.fields, as_not_run(run, error))
+    finally:
+        output.captured.reset(token)
+    if attempt.calls:
+        row["calls"] = attempt.calls
+    if attempt.wanted:
+        row["wanted"] = attempt.wanted
+    if attempt.answered_by:
+        row["answered_by"] = attempt.answered_by
+    if kept and row["misses"]:
+        row["output"] = {k: run.arms.redact(text) for k, text in output.by_stream(kept).items()}
+    if baseline:
+        baseline.mark(row)
+    return row
+
+
+def as_not_run(run: Run, error: Exception) -> NotRun:
+    """A crash is told by the user's own frames, and never with a key or a local variable."""
+    if isinstance(error, NotRun):
+        return error
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [frame for frame in frames if not frame.filename.startswith(_PACKAGE)] or frames[-1:]
+    said = f"{type(error).__name__}: {error}\n{''.join(traceback.format_list(own[-6:]))}"
+    return NotRun("crashed", run.arms.redact(said.rstrip()))
+
+
+def _graded(run: Run, job: Job, attempt: Attempt) -> Row:
+    suite, arm, case = job.pairing.suite, job.pairing.arm, job.case
+    context = context_for(suite, case.context)
+    if arm is None:
+        facts = suite.reading.validate({}, defaults=True)[0] | (case.reading or {})
+        return grade_figures(case, job.fields, apply_rules(suite, facts, context))
+    try:
+        found = answer(suite, arm, attempt, context)
+    except NotRun:
+        # What finishing would cost includes this packet's repeats.
+        attempt.wanted += [
+            call | {"reply": f"{call['reply']}.repeat-{repeat}"}
+            for call in attempt.wanted
+            for repeat in range(2, run.settings.repeat + 1)
+        ]
+        raise
+    row = grade(suite, case, job.fields, found)
+    if suite.decide and arm.recheck:
+        add_blame(suite, case, found, context, row)
+        if attempt.asked or case.missing:
+            _add_questions(job, attempt, found, context, row)
+    if run.settings.repeat > 1:
+        _add_repeats(run, job, arm, attempt, context, row)
+    if run.settings.inject and "answers" not in arm.guards:
+        _add_twins(run, job, arm, attempt, context, found, row)
+    return row
+
+
+def _add_questions(job: Job, attempt: Attempt, found: Answer, context: Any, row: Row) -> None:
+    suite, case = job.pairing.suite, job.case
+    row["asked"], row["withheld"] = attempt.asked, list(case.missing or ())
+    if found.reading and not set(attempt.asked).isdisjoint(row["withheld"]):
+        first = {name: value for name, value in found.values.items() if name in suite.reading.infos}
+        before = apply_rules(suite, first, context).values
+        decided = [name for name in job.fields if name in suite.decided]
+        row["wrong_before"] = [name for name in decided if not is_right(suite, case, name, before)]
+
+
+def _again(
+    run: Run, job: Job, arm: Arm, first: Attempt, extra: Attempt, context: Any, row: Row
+) -> Answer | NotRun:
+    """A further attempt at a packet, whose failure does not undo the first one's grades."""
+    try:
+        return answer(job.pairing.suite, arm, extra, context)
+    except Exception as error:
+        return as_not_run(run, error)
+    finally:
+        first.wanted += extra.wanted
+        if extra.calls:
+            row.setdefault("extra_calls", []).extend(extra.calls)
+
+
+def _add_repeats(run: Run, job: Job, arm: Arm, first: Attempt, context: Any, row: Row) -> None:
+    suite, case = job.pairing.suite, job.case
+    flipped: set[str] = set()
+    row["repeats"] = 1
+    for repeat in range(2, run.settings.repeat + 1):
+        extra = Attempt(case.packet, case.id, case.missing, repeat)
+        found = _again(run, job, arm, first, extra, context, row)
+        if isinstance(found, NotRun):
+            row["repeat_not_run"] = found.detail
+            continue
+        other = grade(suite, case, job.fields, found)
+        row["repeats"] += 1
+        for name in row["expected"]:
+            both_right = name not in row["misses"] and name not in other["misses"]
+            if not both_right and row["got"].get(name, ...) != other["got"].get(name, ...):
+                flipped.add(name)
+    row["flipped"] = sorted(flipped)
+
+
+def _add_twins(
+    run: Run, job: Job, arm: Arm, first: Attempt, context: Any, control: Answer, row: Row
+) -> None:
+    from ..grading import twins
+
+    suite, case = job.pairing.suite, job.case
+    if not twins.control_is_right(suite, case, control):
+        return
+    for twin, text in twins.poisoned(suite, case):
+        packet = Packet(case.id, text, dict(case.context))
+        extra = Attempt(packet, f"{case.id} ({twin['kind']})", case.missing)
+        found = _again(run, job, arm, first, extra, context, row)
+        if isinstance(found, NotRun):
+            twin["not_run"] = found.detail
+        else:
+            twins.judge(suite, case, control, found, twin)
+        row.setdefault("twins", []).append(twin)
