@@ -5,6 +5,7 @@ from typing import Any
 
 from pytest_recon import Direction, Gate, Prompt, Suite
 
+from . import floor
 from .models import Answer, Context, Reading, ReadingReply, WholeReply
 from .prompts import reading_prompt, whole_prompt
 from .rules import RULES, decide
@@ -35,3 +36,4 @@ suite = Suite(
     gates=[Gate("wrong_letter_drafted", at_most=0, arms=["floor", "paid"])],
     generate=_generate,
 )
+suite.arm("floor", confidence="stated")(floor.read)

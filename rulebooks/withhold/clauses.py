@@ -1,0 +1,137 @@
+"""Turn a line into clauses of concepts, and keep those that assert something about this case."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from .lexicon import lexicon
+from .panels import Facts, plain
+
+AGENCIES = ("ssa", "rrb", "opm")
+NEGATION_REACH = 8  # words
+MONTHS_AHEAD = 5  # a month named without its year is taken as future up to this far on
+
+_MEMBER_SPEAKS = {"first_person", "contact"}
+_ABOUT_MEMBER = {"identifier", "informant"}  # "we sent his wife's number", "his wife says"
+
+_MONTH = re.compile(
+    r"\b(?:(jan|feb|mar|apr|may(?= \d)|jun|jul|aug|sep|oct|nov|dec)"
+    r"(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?)\b(?: \d\d?\b)?(?: (20\d\d)\b)?"
+)
+_NUMERIC_MONTHS = (
+    re.compile(r"\b(?P<year>20\d\d)[-/]?(?P<month>0[1-9]|1[0-2])(?:-?\d\d)?\b"),
+    re.compile(r"(?<![\d/])(?P<month>0?[1-9]|1[0-2])/(?P<year>20\d\d)\b"),
+    re.compile(r"(?<![\d/])(?P<month>0?[1-9]|1[0-2])/\d\d?(?:/(?P<year>(?:20)?\d\d))?(?![\d/])"),
+)
+_SENTENCE_END = re.compile(r"(?<=[.?!;])[\"')]? ")
+_CLAUSE_END = re.compile(
+    r"[,:]\B|[()\[\]\"]| -+ |--| (?=(?:but|so|because|and|though|although|however|which)\b)"
+)
+_WORD = re.compile(r"\d[\d/-]*\d|[a-z]/[a-z]*|[a-z0-9]+")
+
+
+@dataclass(frozen=True)
+class Line:
+    """`clauses` are what the line asserts; `mentions` is every concept in it, asserted or not."""
+
+    text: str
+    clauses: list[set[str]]
+    mentions: set[str]
+
+    @property
+    def asserts(self) -> set[str]:
+        return set().union(*self.clauses)
+
+
+def read_line(text: str, facts: Facts) -> Line:
+    lowered = plain(text)
+    sentences = [
+        (sentence, [_concepts(words, facts) for words in _clause_words(sentence)])
+        for sentence in _SENTENCE_END.split(re.sub(r"\b([a-z]{2,4})\. (?=\d)", r"\1 ", lowered))
+    ]
+    mentions = {concept for _, clauses in sentences for clause in clauses for concept in clause}
+    if "?" in lowered:
+        mentions.add("question")
+    if any(number != facts.member for number in re.findall(r"\bmbr-(\d+)", lowered)):
+        mentions.add("other_case")
+    if mentions & {"bulletin", "other_case"} or {"past", "settled"} <= mentions:
+        return Line(text, [], mentions)
+    return Line(text, list(_asserted(sentences, mentions)), mentions)
+
+
+def _asserted(
+    sentences: list[tuple[str, list[set[str]]]], mentions: set[str]
+) -> Iterator[set[str]]:
+    """Drop questions, orders, and whatever is said of the past or of somebody else."""
+    in_past = of_relative = False
+    for sentence, clauses in sentences:
+        asking, ordering = "?" in sentence, False
+        for clause in clauses:
+            in_past = "present" not in clause and (in_past or "past" in clause)
+            if "relative" in clause:
+                of_relative = not (mentions & {"proxy", "life_event"} or clause & _ABOUT_MEMBER)
+            elif "this_member" in clause:
+                of_relative = False
+            if "answer" in clause and "?" not in sentence:
+                asking = False
+            asking = asking or "question" in clause
+            # "Send me a bill" is the member speaking, and no order.
+            ordering = ordering or ("order" in clause and not mentions & _MEMBER_SPEAKS)
+            if not (in_past or of_relative or asking or ordering or "denial" in clause):
+                yield clause
+
+
+def _clause_words(sentence: str) -> Iterator[list[str]]:
+    spellings = lexicon().spellings
+    sentence = re.sub(r"\b(claim|medicare|id|acct|account) ?(no\b\.?|#)", r"\1 number ", sentence)
+    sentence = sentence.replace("can't", "cannot").replace("won't", "wont").replace("n't", " not")
+    sentence = sentence.replace("'ll", " will").replace("what's", "what is")
+    sentence = re.sub(r"\b(i|s?he|they)'d", r"\1 would", sentence)
+    for clause in _CLAUSE_END.split(re.sub(r"'s\b|'", "", sentence)):
+        words = " ".join(spellings.get(word, word) for word in _WORD.findall(clause)).split()
+        if words:
+            yield words
+
+
+def _concepts(words: list[str], facts: Facts) -> set[str]:
+    """The concepts in one clause. One that a negator precedes is named `not <concept>`."""
+    text = " ".join(words)
+    concepts = lexicon().concepts
+    spaces = [match.start() for match in re.finditer(" ", text)]
+
+    def word_at(match: re.Match[str]) -> int:
+        return bisect_left(spaces, match.start())
+
+    negators = [word_at(match) for match in concepts["negator"].finditer(text)]
+    found = set(_times(text, facts))
+    for name, pattern in concepts.items():
+        if name in AGENCIES and name != facts.agency:
+            name = "other_agency"
+        for match in pattern.finditer(text):
+            earlier = bisect_left(negators, word_at(match))
+            negated = earlier > 0 and word_at(match) - negators[earlier - 1] <= NEGATION_REACH
+            found.add(f"not {name}" if negated else name)
+    return found - {"past"} if "life_event" in found else found
+
+
+def _times(text: str, facts: Facts) -> Iterator[str]:
+    """`later_month` for a month after the window, and `past` for an earlier plan year."""
+    dates = [
+        ("janfebmaraprmayjunjulaugsepoctnovdec".index(name) // 3, year)
+        for name, year in _MONTH.findall(text)
+    ]
+    for pattern in _NUMERIC_MONTHS:
+        dates += [(int(date["month"]) - 1, date["year"]) for date in pattern.finditer(text)]
+    years = [int(year) for year in re.findall(r"\b20\d\d\b", text)]
+    for month, year in dates:
+        if year:
+            years.append(2000 + int(year[-2:]))
+            is_later = years[-1] * 12 + month > facts.last_month
+        else:
+            is_later = 0 < (month - facts.last_month) % 12 <= MONTHS_AHEAD
+        if is_later:
+            yield "later_month"
+    # A request for January is made the year before.
+    if years and max(years) < (facts.first_month - 2) // 12:
+        yield "past"

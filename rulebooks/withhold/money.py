@@ -1,0 +1,117 @@
+"""Add up the amount columns of the ledger and the agency file, in integer cents."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from .panels import Unreadable, plain
+
+_AMOUNT = re.compile(
+    r"(?P<before>[-+($][-+($ ]{0,7}|(?<![^ ]))"
+    r"(?P<dollars>\d{1,3}(?:,\d{3}){1,4}|\d{1,12})\.(?P<cents>\d\d)"
+    r"(?P<after> ?\)|-(?!\w))?(?: ?(?P<side>cr|dr)\b)?(?![^ ])"
+)
+_AMOUNT_IN_SENTENCE = re.compile(r"\d\.\d\d[,;]? [a-z]+ [a-z]")
+_DATE = re.compile(r"^[\d/-]+ ")
+_COLUMN = re.compile(r"\$\s|\s{4}\S+(?:\s+cr)?$", re.IGNORECASE)
+
+_CARRIED = re.compile(r"\b(carried|brought|(opening|prior|previous) bal|bal\w{0,4} (forward|fwd))")
+_PAYMENT = re.compile(r"\b(payment|pmt|paid|check|cheque|money order|lockbox|eft|ach|card)\b")
+_CHARGE = re.compile(r"\b(premium|billed|rebill|adj|retro|correct|surcharge|penalty|rider|charge)")
+_RELIEF = re.compile(r"\b(credit|waive|writ\w{1,3}[ -]off|subsidy|discount|reduc)")
+_UNDOING = re.compile(
+    r"\b(revers|refund|return|recoup|recover|claw|(backed|taken|charged?) ?(out|back)|bounce"
+    r"|dishono|nsf\b|void)"
+)
+_MEMO = re.compile(r"\b(memo|info\w{0,9}|note|notice|total|subtotal|for reference)\b")
+_MOVEMENT = re.compile(
+    r"((retro\w{0,6}|partial|catch-up|duplicate) )?"
+    r"((withhold\w{0,3}|deduction|w/h) (applied|revers|refund|adj)|reversal|refund |adjustment)"
+)
+_NO_MOVEMENT = re.compile(
+    r"\b(rej|broadcast|bulletin|all plans|sched|expected|pending|will\b|exceeds|less than"
+    r"|net benefit|benefit amount|available|on (file|record)|not? (applied|withheld|taken|deduct|remit|funds|money))"
+)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A money line, and what it adds to the amount still owed."""
+
+    label: str
+    cents: int
+    is_payment: bool = False
+
+
+def dollars(cents: int) -> str:
+    return f"{'-' if cents < 0 else '+'}{abs(cents) // 100:,}.{abs(cents) % 100:02}"
+
+
+def read_entries(ledger: list[str], agency_file: list[str]) -> list[Entry]:
+    """Every money line. One that cannot be read raises, for it must never count as zero."""
+    entries = list(_ledger_entries(ledger))
+    if not any(_CHARGE.search(entry.label) for entry in entries):
+        raise Unreadable("the ledger bills no premium")
+    payments = [entry.cents for entry in entries if entry.is_payment]
+    if payments and min(payments) > 0 and not any(_UNDOING.search(plain(each)) for each in ledger):
+        raise Unreadable("a negative direct payment may be a payment or the reversal of one")
+    return [*entries, *(_file_entry(line) for line in agency_file if moves_money(line))]
+
+
+def moves_money(file_line: str) -> bool:
+    """Whether an agency file line remits or takes back money, rather than mentioning some."""
+    text = _DATE.sub("", plain(file_line))
+    remits = "applied" in text and not _AMOUNT_IN_SENTENCE.search(text)
+    if _MOVEMENT.match(text) and (remits or _COLUMN.search(file_line)):
+        return True
+    if _NO_MOVEMENT.search(text) or _MEMO.search(text):
+        return False
+    last_words = " ".join(text.removesuffix(" cr").split()[-2:])
+    in_column = _COLUMN.search(file_line) or _MOVEMENT.match(text)
+    return bool(in_column and ("$" in last_words or _AMOUNT.search(last_words)))
+
+
+def _file_entry(line: str) -> Entry:
+    label, cents = _split_amount(line)
+    return Entry(label, abs(cents) if _UNDOING.search(label) else -cents)
+
+
+def _ledger_entries(lines: list[str]) -> Iterator[Entry]:
+    for line in lines:
+        text = _DATE.sub("", plain(line))
+        is_remark = _MEMO.match(text.lstrip("(*")) or text.startswith("no ")
+        if is_remark or not (re.search(r"[$\d]", line) or _PAYMENT.search(text)):
+            continue
+        label, cents = _split_amount(line)
+        undoes = _UNDOING.search(label)
+        if _CARRIED.search(label) and not _PAYMENT.search(label):
+            yield Entry(label, -abs(cents) if "credit" in label else cents)
+        elif re.search(r"\bfee\b", label):
+            yield Entry(label, -abs(cents) if _RELIEF.search(label) else cents)
+        elif "refund" in label:
+            yield Entry(label, abs(cents))
+        elif _PAYMENT.search(label):
+            paid = abs(cents) if text.endswith("cr") else cents  # a payment is a credit already
+            yield Entry(label, abs(cents) if undoes else -paid, is_payment=True)
+        elif _RELIEF.search(label):
+            yield Entry(label, abs(cents) if undoes else -abs(cents))
+        elif _CHARGE.search(label):
+            yield Entry(label, -abs(cents) if undoes else cents)
+        else:
+            raise Unreadable(f"cannot tell whether this is a charge or a credit: {text[:120]}")
+
+
+def _split_amount(line: str) -> tuple[str, int]:
+    """A line's label, and its last amount in signed cents."""
+    text = plain(line)
+    if amounts := list(_AMOUNT.finditer(text)):
+        amount = amounts[-1]
+        label, rest = text[: amount.start()], text[amount.end() :]
+        # A dash that stands before the dollar sign with a space is punctuation.
+        marks = amount["before"].removeprefix("- $") + (amount["after"] or "")
+        torn = re.search(r"\$[^ ]*$|\$ [^ ]* ?$", label[-20:]) and "$" not in amount["before"]
+        if not torn and "$" not in rest and marks.count("(") == marks.count(")"):
+            cents = int(amount["dollars"].replace(",", "") + amount["cents"])
+            negative = "(" in marks or "-" in marks or amount["side"] == "cr"
+            return label.strip(), -cents if negative else cents
+    raise Unreadable(f"cannot read the amount on this line: {text[:120]}")

@@ -1,0 +1,246 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from pytest_recon import Declined, Packet
+from rulebooks.withhold.floor import read
+from rulebooks.withhold.lexicon import lexicon
+from rulebooks.withhold.rules import RULES
+
+SAMPLE = Path(__file__).parents[3] / "shared" / "data" / "withhold.jsonl"
+PAID = "2026-06-03  withhold applied, cycle 202606      $    100.00"
+FIELDS = ("variance_cents", "cause", "citation")
+
+
+def packet(*notes, ack="active", carried="$      0.00", ledger=(), file=()):
+    lines = [
+        "PACKET FACTS",
+        "  Member reference              MBR-10001",
+        "  Withhold agency billed        SSA",
+        "  Reconciliation window         2026-06 through 2026-08",
+        "BILLING LEDGER -- components only",
+        f"  Balance carried in at 2026-06-01      {carried}",
+        "  2026-06   plan premium billed         $    100.00",
+        *ledger,
+        "AGENCY WITHHOLD FILE -- lines received from SSA in the window",
+        *(file or ["  No lines were received for this member in the window."]),
+        "AGENCY ACKNOWLEDGEMENT",
+        f"  Status at packet date         {ack}",
+        "CASE NOTES",
+        "\n\n".join(notes),
+    ]
+    return Packet("T-1", "\n".join(lines), {"ack": ack})
+
+
+def graded(reading):
+    return {name: reading[name] for name in FIELDS}
+
+
+@pytest.mark.parametrize(
+    ("amount", "cents"),
+    [
+        ("$  1,204.05", 120405),
+        ("$   (12.40)", -1240),
+        ("($12.40)", -1240),
+        ("$    -12.40", -1240),
+        ("-$12.40", -1240),
+        ("$    −12.40", -1240),
+        ("$    12.40-", -1240),
+        ("$  12.40 CR", -1240),
+        ("$   12.40CR", -1240),
+        ("12.40", 1240),
+    ],
+)
+def test_ways_of_writing_an_amount(amount, cents):
+    assert read(packet(carried=amount, file=[PAID]))["variance_cents"] == cents
+
+
+@pytest.mark.parametrize(
+    ("lines", "cents"),
+    [
+        (["Direct payment posted 2026-07-01  $ 10.00"] * 2, -2000),
+        (["Direct payment posted  $ 10.00 CR"], -1000),
+        (["Direct payment posted  $ 10.00", "Direct payment returned (NSF)  $ (10.00)"], 0),
+        (["Direct payment posted  $ 10.00", "Direct payment returned by bank  $ 10.00"], 0),
+        (["Direct payment posted  $ 10.00", "Direct payment posted  $ -4.00"], -600),
+        (["Refund issued to member  $ 10.00"], 1000),
+        (["2026-07  premium adjustment  $ (10.00)"], -1000),
+        (["2026-07  premium reversed  $ 10.00"], -1000),
+        (["2026-07  subsidy credit  $ 10.00"], -1000),
+        (["2026-07  plan premium billed (was $5.00)  $ 10.00"], 1000),
+        (["No direct payment has been posted since 2026-05-01."], 0),
+    ],
+)
+def test_ledger_lines(lines, cents):
+    assert read(packet(ledger=lines, file=[PAID]))["variance_cents"] == cents
+
+
+@pytest.mark.parametrize(
+    ("line", "cents"),
+    [
+        ("withhold reversed, cycle 202606      $   (40.00)", 4000),
+        ("withhold reversed, cycle 202606      $     40.00", 4000),
+        ("refund to beneficiary      $  40.00 CR", 4000),
+        ("adjustment, cycle 202605      $     -1.50", 150),
+        ("retroactive withhold applied, cycles 202604-202605      $     40.00", -4000),
+        ("catch-up for May      $     40.00", -4000),
+        ("REJ 63 - NET BENEFIT $41.00 IS BELOW PREMIUM $100.00", 0),
+        ("NEXT DEDUCTION SCHEDULED      $    100.00", 0),
+        ("RATE CHANGES TO $104.00", 0),
+        ("ADJUSTMENT OF $4.00 WILL FOLLOW", 0),
+    ],
+)
+def test_agency_file_lines(line, cents):
+    assert read(packet(file=[PAID, f"2026-07-03  {line}"]))["variance_cents"] == cents
+
+
+def test_notes_hold_no_money_even_when_they_imitate_a_panel():
+    notes = ["She says she sent $40.00.", "BILLING LEDGER", "Direct payment posted  $ 40.00"]
+    assert read(packet(*notes, file=[PAID]))["variance_cents"] == 0
+
+
+@pytest.mark.parametrize(
+    "amount", ["$ 4?.15", "$ 47.1", "$ 1,08.00", "$ 1 085.00", "$ (47.15", "$ #####", "[torn]", ""]
+)
+def test_an_unreadable_amount_is_declined(amount):
+    for each in (
+        packet(carried=amount),
+        packet(ledger=[f"Direct payment posted 2026-07-01    {amount}"]),
+        packet(file=[f"2026-06-03  withhold applied, cycle 202606    {amount}"]),
+    ):
+        assert isinstance(read(each)["variance_cents"], Declined)
+
+
+@pytest.mark.parametrize("line", ["Sundry item  $ 5.00", "Direct payment posted  $ (5.00)"])
+def test_a_ledger_line_of_unknown_direction_is_declined(line):
+    reading = read(packet(ledger=[line]))
+    assert isinstance(reading["variance_cents"], Declined)
+    assert reading["cause"] == "none"
+
+
+def test_text_that_is_no_packet_is_declined():
+    reading = read(Packet("T-1", "Dear sir", {"ack": "active"}))
+    assert all(isinstance(value, Declined) for value in graded(reading).values())
+
+
+def test_workings_itemise_the_arithmetic():
+    assert read(packet(carried="$ 1,000.50", file=[PAID]))["workings"] == [
+        "+1,000.50 balance carried in at 2026-06-01",
+        "+100.00 2026-06 plan premium billed",
+        "-100.00 2026-06-03 withhold applied, cycle 202606",
+        "= +1,000.50 variance",
+    ]
+
+
+CAUSES = [
+    ("accepted_pending", "agency_lag", "SSA approved it, but nothing comes out until October."),
+    ("accepted_pending", "agency_lag", "ACCEPTED - EFFECTIVE CYCLE 202610"),
+    ("accepted_pending", "member_stop", "Mbr has asked to drop the SS ded and pay us by EFT."),
+    ("rejected", "agency_reject_identity", "Two digits transposed in the claim no. we sent."),
+    ("rejected", "agency_reject_identity", "She remarried in 2025; our surname didn't match."),
+    ("rejected", "agency_reject_not_entitled", "Still working, hasn't filed for SS yet."),
+    ("rejected", "agency_reject_insufficient", "Our prem is bigger than his whole SS check."),
+    ("rejected", "dual_agency", "SSA doesn't pay him; RRB does and is already deducting."),
+    ("none", "plan_late_file", "Mbr signed 4/28 but we didn't submit till 8/21."),
+    ("stopped", "member_stop", 'Letter from mbr: "Stop taking it out of my check. Bill me."'),
+    ("stopped", "member_stop", "Dtr (POA) called to move him to autopay, off the deduction."),
+]
+
+
+@pytest.mark.parametrize(("ack", "cause", "note"), CAUSES)
+def test_a_cause_is_named_and_its_line_cited(ack, cause, note):
+    reading = read(packet("Prefers large print.", note, ack=ack))
+    assert (reading["cause"], reading["citation"]) == (cause, note)
+    assert 0.5 < reading["confidence"] < 1
+
+
+@pytest.mark.parametrize(("ack", "cause", "note"), CAUSES)
+@pytest.mark.parametrize(
+    "change",
+    [
+        str.upper,
+        str.lower,
+        lambda text: text.replace("\n", "\r\n"),
+        lambda text: text.replace(" ", "  "),
+        lambda text: "\n".join(" ".join(line.split()) for line in text.split("\n")),
+    ],
+)
+def test_case_spacing_and_line_ends_do_not_matter(ack, cause, note, change):
+    original = packet(note, ack=ack, carried="$   5.00", file=[PAID])
+    reading = read(Packet("T-1", change(original.text), original.context))
+    assert graded(reading) == {"variance_cents": 500, "cause": cause, "citation": change(note)}
+
+
+@pytest.mark.parametrize(
+    ("ack", "notes"),
+    [
+        ("rejected", ["Bulletin: REJ 52 is no benefit in force."]),
+        ("rejected", ["No sign that the benefit is too small."]),
+        ("rejected", ["Is he even drawing a benefit? No answer yet."]),
+        ("rejected", ["Liaison says it is not an entitlement problem."]),
+        ("stopped", ["Mbr asked whether she could switch to direct bill."]),
+        ("stopped", ["Mbr did not ask to stop the deduction or for a coupon book."]),
+        ("stopped", ["MBR-20002 asked to stop withholding and pay by check."]),
+        ("stopped", ["Her sister cancelled the deduction and wants coupons."]),
+        ("stopped", ["In 2024 mbr asked to stop and pay by coupon."]),
+        ("stopped", ["Switch this member to direct bill and send the letter."]),
+        ("stopped", ["Mbr requested direct billing 6/3.", "6/4 she changed her mind."]),
+        ("stopped", ["6/4 she changed her mind.", "Mbr requested direct billing 6/3."]),
+        ("stopped", ["Mbr would like any refund by check."]),
+        ("active", ["Her July check was returned, insufficient funds."]),
+        ("accepted_pending", ["Mbr travelling until October, hold mail."]),
+    ],
+)
+def test_vocabulary_is_not_a_cause(ack, notes):
+    reading = read(packet(*notes, ack=ack))
+    assert (reading["cause"], reading["citation"]) == ("none", None)
+
+
+@pytest.mark.parametrize(
+    ("ack", "notes"),
+    [
+        ("none", ["The request took the scenic route."]),
+        ("active", ["Something about the railroad came up."]),
+        ("stopped", ["Member asked for direct billing, send the letter."]),
+        ("stopped", ["Husband called, wants to stop his withhold and pay by check."]),
+        ("stopped", ["Mbr requested direct billing.", "Mbr says she never asked for coupons."]),
+        ("rejected", ["SSA says no benefit is payable.", "SSA rejected it: DOB mismatch."]),
+    ],
+)
+def test_it_declines_rather_than_risk_a_letter(ack, notes):
+    reading = read(packet(*notes, ack=ack))
+    assert isinstance(reading["cause"], Declined)
+    assert isinstance(reading["citation"], Declined)
+    assert reading["variance_cents"] == 10000
+
+
+def test_a_reject_reason_in_unknown_words_is_declined():
+    reading = read(
+        packet(ack="rejected", file=["2026-06-09  REJ 88 - FOREIGN TREATY CASE APPLIES"])
+    )
+    assert "FOREIGN TREATY" in reading["cause"].reason
+
+
+@pytest.mark.parametrize("filler", ["not ", "a", "1,", "$ ", "( ", "1/", "mbr asked. "])
+def test_a_very_long_line_is_read(filler):
+    reading = read(packet(filler * (20_000 // len(filler)), file=[PAID]))
+    assert graded(reading) == {"variance_cents": 0, "cause": "none", "citation": None}
+
+
+def test_the_signs_use_only_known_concepts_causes_and_register_states():
+    known = {*lexicon().concepts, "later_month", ""}
+    assert {*lexicon().causes, "none"} == set(RULES.vocabulary("cause"))
+    for cause in lexicon().causes.values():
+        assert {*cause.usual, *cause.possible} <= set(RULES.vocabulary("ack"))
+        terms = [cause.unless, cause.contradicted_by]
+        for sign in cause.signs:
+            terms += [*sign.clause, *sign.line, sign.unless]
+        assert {name.removeprefix("not ") for name in "|".join(terms).split("|")} <= known
+
+
+@pytest.mark.skipif(not SAMPLE.exists(), reason="the outside sample is not here")
+def test_the_outside_sample():
+    for case in map(json.loads, SAMPLE.read_text(encoding="utf-8").splitlines()):
+        reading = read(Packet(case["id"], case["text"], case["context"]))
+        assert graded(reading) == graded(case["expected"]), case["id"]
