@@ -19,14 +19,16 @@ _ONE_OF = re.compile(r" (?:\w*(?:kid|child|son|daughter)|boy|girl|baby|adult|dog
 _NOT_AN_AGE = re.compile(
     r"\b(?:of|us|for|every|under|over|than|since|until|when \w+ was|at|size|all|last|past|next"
     r"|grade"
-    r"|jan\w*|feb\w*|march|april|may|june|july|aug\w*|sep\w*|oct\w*|nov\w*|dec\w*|turns|will be"
+    r"|jan\w*|feb\w*|march|april|may|june|july|aug\w*|sep\w*|oct\w*|nov\w*|dec\w*"
     r"|children:|kids:|dependents:|adults:|people:|household:|size:|hours|weekly:|works?):? $"
 )
 _AGE_NEXT = re.compile(
     r"(?:\b(?:ages?d?|is|are|whos|hes|shes|theyre|turned|\w*(?:kid|kiddo|son|daughter|child|boy"
-    r"|girl|twin|teen|teenager|toddler|niece|nephew|one|brother|sister)s?|\w*children|baby|oldest"
+    r"|girl|twin|teen|teenager|toddler|niece|nephew|one|brother|sister)s?|\w*children|baby|babies"
+    r"|children of|kids of|oldest"
     r"|youngest|other|of \d)[,:.]{0,2}(?: -)?(?: just| almost| now| both| only)? |\()$"
 )
+_BIRTHDAY_AHEAD = re.compile(r"\b(?:will be|turns|turning) $")
 _LISTED = re.compile(r"(?: \(\w+\))?(?: ?[,/] ?| )(?:and )?(?:an? |almost )?(?:[a-z]+,? )?")
 
 
@@ -53,13 +55,18 @@ def locate_ages(text: str) -> Iterator[Age]:
             unit = (old or bare or number)[0]
             years = years if "y" in unit else years // 12 if "mo" in unit else 0
             end = number.end() + len(unit)
+        elif years and _BIRTHDAY_AHEAD.search(lead):
+            years, end, listed = years - 1, number.end(), False
         elif (
             UNIT.match(rest)
             or (years < 13 and _COUNTED.match(rest))
             or (years == 1 and _ONE_OF.match(rest))
             or is_money(text, number)
             or re.match(r" weekly|(?: ?- ?| to | or )\d+ (?:hours|hourly)", rest)
-            or (_NOT_AN_AGE.search(lead) and not re.match(r"(?:,| and) \d+(?:[,.]|$| and)", rest))
+            or (
+                _NOT_AN_AGE.search(lead)
+                and not re.match(r"(?:,| and) \d+(?:[,.]|$| and| years)", rest)
+            )
         ):
             continue
         elif years >= 18 or introduced or re.match(r"(?:,? (?:and )?(?:a )?\d+)+ yearold", rest):

@@ -99,11 +99,11 @@ def _midpoint(low: str, high: str | None) -> Fraction:
 
 
 def _nearest_hours(text: str, rate: re.Match[str], low: int, high: int) -> re.Match[str] | None:
-    """The schedule closest to a rate. A figure beats "full time", and its own sentence others."""
+    """The schedule closest to a rate. A figure beats "full time", and its own clause any other."""
 
-    def distance(schedule: re.Match[str]) -> tuple[bool, bool, int]:
+    def distance(schedule: re.Match[str]) -> tuple[bool, bool, bool, int]:
         between = text[min(schedule.end(), rate.end()) : max(schedule.start(), rate.start())]
-        return schedule[0] == "fulltime", ". " in between, len(between)
+        return schedule[0] == "fulltime", ". " in between, " and " in between, len(between)
 
     schedules = [
         schedule

@@ -14,7 +14,8 @@ _FLAGS = {
     "disabled": phrases(r"disabled|disabilit(?:y|ies)|ssdi|blind|wheelchair"),
     "medicare": phrases(r"medicare"),
     "job_coverage": phrases(
-        r"(?:insurance|coverage|insured) (?:through|thru|from|at) (?:\w+ )?(?:work|job|employer)"
+        r"(?:insurance|coverage|insured) (?:through|thru|from|at) (?:\w+ )?(?:work|job|employer)",
+        r"(?:work|job|employer) (?:offers|provides|has) (?:\w+ ){0,2}(?:insurance|coverage|plan)",
     ),
     "wartime_veteran": phrases(
         rf"(?:{_WARS}|war|wartime|combat)(?: war| era)? vet(?:eran)?|served (?:in|during) {_WARS}"
@@ -39,9 +40,10 @@ _HEAT_INCLUDED = phrases(
     r"(?:heat|utilit\w+|everything)|(?:bills|utilities) paid",
 )
 _HEAT_PAID = phrases(
-    rf"(?:pay|paying|pays|buy|plus|cover) (?:\w+ ){{0,4}}{_HEAT}|heat with",
+    rf"(?:pay|paying|pays|buy|plus|cover|also) (?:\w+ ){{0,4}}{_HEAT}|heat with",
     rf"{_HEAT}(?: \w+){{0,4}} (?:extra|additional|separate(?:ly)?|on (?:me|us|top)|bills?|(?:not"
     rf"|isnt) included)",
+    r"(?:monthly|rent) and heat",
     r"heat\w*:?(?:,? \w+){0,5},? (?:i|we) pay",
 )
 

@@ -13,7 +13,8 @@ _NOUNS = {
     r"|groceries|food stamps|snap|ebt|wic|food|(?:tax )?refund|worth|valued|owe[sd]?|my car|the car"
     r"|security deposit|expenses|supplies|inherit\w+|gasoline|(?:medical"
     r"|hospital) debt",
-    "investment": r"interest|dividends?|rental (?:income|property)|rent(?:s|ing)? out|tenants?"
+    "investment": r"interest|dividends?|rental (?:income|property)|(?<=from a )rental|rent(?:s"
+    r"|ing)? out|tenants?"
     r"|investments?|royalties",
     "retirement_saving": r"(?:roth )?ira|roth|retirement (?:account|plan|fund|savings)",
     "housing": r"rent(?:s|ing)?|mortgage|morgage|mtg|(?:house|home|trailer) (?:payments?|note)|hoa"
@@ -52,7 +53,7 @@ _HINTS = {
     r"|bedroom"
     r"|cabin|rental|(?:our|my|the|mobile) home",
     "receives": r"gets?|getting|receiv(?:es?|ing)|draws?|collects?|brings? in|income|checks?"
-    r"|(?:sends?|gives?)(?: me| us)?|pays (?:me|us)|pays|benefits?|pulls? in",
+    r"|(?:sends?|gives?)(?: me| us)?|pays (?:me|us)|pays|they pay|benefits?|pulls? in",
     "spends": r"pay|paying|spend|costs?|charges?|bills?|payments?|chip in|give",
 }
 _CUE = phrases(*(f"(?P<{kind}>{words})" for kind, words in (_NOUNS | _HINTS).items()))
@@ -61,7 +62,7 @@ _COVERED = r"(?:all |the |my |property )?(?:tax(?:es)?|insurance|escrow|heat|uti
 _ASIDE = phrases(
     rf"(?:with|includ\w+|incl|covers?|counting) {_COVERED}"
     rf"(?:,? (?:and )?{_COVERED}){{0,3}}(?! \$?\d)",
-    rf"{_COVERED}(?: and {_COVERED})? (?:is |are )?included",
+    rf"{_COVERED}(?: and {_COVERED})? (?:is |are )?incl(?:uded)?",
     r"(?:after|before|minus) (?:\w+ ){0,2}(?:expenses|costs|gas|supplies|insurance|medicare)",
     r"(?:at|for) (?:an?|the) (?:\w+ )?(?:bank|daycare|preschool|car \w+|\w+ (?:company|plant"
     r"|office))",

@@ -69,7 +69,8 @@ def _missing(facts: Facts) -> Mapping[str, Odds]:
         missing["children"] = missing["children"][: facts.household_size]
     if "household_size" in missing and facts.children:
         missing["household_size"] = [(facts.children + 1, 0.5), (facts.children + 2, 0.5)]
-    if not any(age < 13 for age in facts.child_ages):
+    parent_at_home = facts.married and not facts.monthly_spouse_earned_cents
+    if parent_at_home or not any(age < 13 for age in facts.child_ages):
         missing.pop("monthly_care_cents", None)
     if (unknown := (facts.children or 0) - len(facts.child_ages)) > 0:
         guesses = ((2, 0.3), (9, 0.6), (17, 0.1))

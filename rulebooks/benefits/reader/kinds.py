@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from .amounts import PERIOD, Amount
 from .cues import Cue, find_cues
@@ -56,6 +57,10 @@ def read_kinds(text: str, amounts: Sequence[Amount]) -> list[str]:
         cue = _noun_after(text, place)
         used_to = cue.end if cue else amount.end
         kinds.append(cue.kind if cue else _noun_before(place) or _inferred(text, place, previous))
+    # In "1450 and 780 in Social Security" the noun serves both.
+    for index, (first, second) in enumerate(pairwise(amounts)):
+        if kinds[index] == "not stated" and text[first.end : second.start] == " and ":
+            kinds[index] = kinds[index + 1]
     return kinds
 
 

@@ -36,7 +36,8 @@ _WITH_US = r"(?:with (?:me|us)|at home|here)"
 _ABSENT_AFTER = re.compile(
     r": (?:no|0)|(?: and i)?(?:,? \(?(?!(?:i|im|we|me|my|with)\b)\w+\)?){0,7}?,? (?:passed|died"
     r"|left(?! (?:his|her) job| over)|moved (?:out|away)|out of the house|walked out|deported"
-    r"|on (?:their|his|her) own|(?:doesnt|dont|no longer) lives?|away at|in (?:prison|jail)"
+    r"|on (?:their|his|her) own|(?:their|his|her) own (?:place|home|house)|(?:doesnt|dont"
+    r"|no longer) lives?|away at|in (?:prison|jail)"
     r"|in a nursing|(?:are|is) (?:separated|divorced)|split up"
     rf"|(?:(?:lives?|living|stays?) (?:with (?:his|her|their|my ex)|elsewhere|nearby|out of)"
     rf"|lives in|(?:are|is) (?:all )?grown)(?!.{{0,30}}{_WITH_US}))\b"
@@ -47,12 +48,15 @@ _NOT_A_CHILD_YET = re.compile(
 )
 _OWN_RELATIVE = re.compile(r"\b(?:my|our|wife|husband|and|plus)(?: \w+){0,2} $|^$|, $")
 _ABOUT_THE_WRITER = re.compile(
-    r"(?:single|home|kids?|son|daughter|baby|their|\ban?(?: \d+ yearold)?) $"
+    r"(?:single|home|kids?|son|daughter|baby|their|\b2|\ban?(?: \d+ yearold)?) $"
 )
 _TOGETHER = phrases(
     r"liv(?:e|es|ing) (?:\w+ ){0,3}with|moved in|stay(?:s|ing)? with|with (?:me|us|my)|lives here",
     r"household|me(?:,| and| plus) my|and (?:i|me) (?:live|share)|(?:care of|caring for) my",
     r"together|(?:its|just) me|in the house|\d of us|family of \d",
+)
+_ONLY_HELPS = re.compile(
+    r" (?:told|said|says|suggested|thinks|helps|is helping|watches|gives|sends)"
 )
 _GIVEN_AN_AGE = re.compile(r",? \(?(?:who is |whos |is |age )?\d\d\b")
 _APART = phrases(
@@ -115,5 +119,7 @@ def _present(found: re.Match[str]) -> bool:
     if role == "roommate":
         return bool(affirmed(_SHARED_FOOD, near))
     # Relatives are often mentioned in passing, so they count only when placed in the home.
+    if _ONLY_HELPS.match(rest):
+        return False
     placed = _TOGETHER.search(f"{lead}{found[0]}{rest[:70]}") or _GIVEN_AN_AGE.match(rest)
     return bool(placed and _OWN_RELATIVE.search(lead) and not _ABOUT_THE_WRITER.search(lead))

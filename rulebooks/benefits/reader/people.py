@@ -22,7 +22,14 @@ _ALONE = phrases(
 _MARRIED = phrases(r"married|newlyweds")
 _COUPLE = re.compile(r"\bcouple\b(?! (?:of|\w+s\b))")
 _UNATTACHED = phrases(r"single|divorced|widow(?:ed|er)?|separated|unmarried|(?:never|not) married")
-_CHILDLESS = phrases(r"(?:no|0|without) (?:kids|children|minors|dependents)|all adults")
+_CHILDLESS = phrases(
+    r"(?:no|0|without) (?:kids|children|minors|dependents)|all adults|(?:nobody|none) under 18"
+)
+_MORE_ADULTS = phrases(
+    r"(?:some|few|several|other|rest)(?: of them)?(?: are)? (?:grown|adults?|relatives"
+    r"|family members)"
+)
+_LIVES_ALONE = phrases(r"liv(?:e|ing) (?:alone|by myself)(?! with)")
 _OTHERS_IMPLIED = phrases(r"we|our|us|family")
 _PARENT = phrases(r"single (?:mom|mother|dad|father|parent)")
 _SAME_WORD = {
@@ -76,20 +83,25 @@ def read_household(text: str) -> Household:
     size = named if not heads or (heads == 2 and coupled) else heads
     if heads > (named or 0):
         size = heads
-        if named is None and (coupled or unattached):
+        if named is None and (coupled or unattached) and not _MORE_ADULTS.search(text):
             children = max(0, heads - adults - len(grown))
         elif not children and not _CHILDLESS.search(text):
             children = None
+    elif not heads and _MORE_ADULTS.search(text):
+        size = None
+    elif _LIVES_ALONE.search(text) and not (coupled or ages.children):
+        size, children, named = 1, 0, 1
     elif named == 1 and not (heads or lodgers or _lives_alone(text, mentions)):
         size = children = None
 
-    unwed_partner = [ages.partner] if ages.partner and not married else []
+    unwed = not married and bool(partners or unattached or size == 1)
+    unwed_partner = [ages.partner] if ages.partner and unwed else []
     return Household(
         size=size,
         children=children,
         age=ages.writer,
-        married=married if coupled or unattached or size == 1 else None,
-        spouse_age=ages.partner if married else None,
+        married=married if married or unwed else None,
+        spouse_age=None if unwed else ages.partner,
         child_ages=ages.children,
         other_adult_ages=grown + [age for m in others for age in m.adult_ages] + unwed_partner,
         named=named,

@@ -76,7 +76,8 @@ def _superseded(text: str, first: Tagged, second: Tagged) -> Tagged | None:
     if first.kind == "earned":
         if smaller and _PROFIT.search(between[-40:] + two) and not _PROFIT.search(one):
             return first
-        if smaller and _NET.search(two) and not _NET.search(one):
+        aside = _GROSS.search(between) and "(" in between
+        if smaller and (aside or _NET.search(two)) and not _NET.search(one):
             return second
         if _NET.search(one) and _GROSS.search(two):
             return first

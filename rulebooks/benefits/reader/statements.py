@@ -21,6 +21,8 @@ _NOTHING_ELSE = phrases(
     rf"(?:only|sole|entire|whole|total) (?:\w+ ){{0,2}}(?:{_MONEY}|paychecks?)",
     rf"{_MONEY} is (?:just|only|all)|all (?:of )?(?:my|our|the) {_MONEY}",
     r"(?:all|everything) (?:that )?(?:i|we) (?:have|get|got|make|bring|live on)",
+    r"only (?:one|person) (?:\w+ ){1,3}income|(?:i|we) only (?:have|get) (?:my|our|his|her)",
+    r"(?:one|single) income|all (?:from )?(?:wages|work|my job)",
     r"nothing (?:else|more|besides|other|coming|comes|on the side|but|beyond|apart|from)",
     r"(?:thats|(?:that|this|which) is) (?:it|all|everything)|(?:only thing|all thats) coming in",
     rf"other {_MONEY}(?::| -| is)? (?:no|none|n/a|\$?0)|(?:live|living|surviv\w+) (?:on|off)",

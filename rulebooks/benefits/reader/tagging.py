@@ -18,6 +18,7 @@ _NOT_NOW = phrases(
     r"was|were (?:making|getting|paying)|(?:that|which|job|it|they) paid|made|had|instead of",
     r"(?:up|down|went|raised?|increased|dropped|cut) from|supposed to|ordered to|owes|would|might",
     r"will|going (?:up )?to|goes up|hop(?:e|ing)|offered|applied|behind|one[ -]time",
+    r"(?:quit|lost|left) (?:my|his|her|an?)$",
 )
 _ENDED = phrases(
     r"ran out|ended|stopped|(?:never|doesnt|hasnt) (?:pay|paid|pays)|before (?:i|he|she)",
@@ -34,7 +35,10 @@ _WE_PAY = phrases(r"(?:i|we|and) (?:also |have to )?(?:pay|send)|pays? out")
 _WE_ARE_PAID = phrases(
     r"(?:pays?|gives?|sends?|helps?) (?:me|us)|(?:gives|sends)(?= about| around| $)"
 )
-_WE_HAVE = re.compile(r"\b(?:have|ive got) (?:about |around |like |maybe |only |roughly )?$")
+_WE_HAVE = re.compile(r"\b(?:have|have got) (?:about |around |like |maybe |only |roughly )?$")
+_BEFORE_TAX = re.compile(
+    r"(?: \w+)?,? (?:gross|pre[ -]?tax|before (?:the )?(?:tax|they take|deduc))"
+)
 _SPOUSES = re.compile(rf"\b(?:{PARTNER}|he|she|his|her)\b(?!.*\b(?:i|im)\b)")
 
 
@@ -64,6 +68,8 @@ def tag_amounts(text: str, amounts: Sequence[Amount]) -> list[Tagged]:
 def _corrected(kind: str, period: str | None, amount: Amount, lead: str, rest: str) -> str:
     """What the period and the verb show a kind to mean."""
     if period == "hourly" and not (kind == "care" and re.search(r"pay|cost|charge", lead)):
+        return "earned"
+    if not is_income(kind) and _BEFORE_TAX.match(rest):
         return "earned"
     if _WE_ARE_PAID.search(lead) and not re.search(r"job|work|boss|they|company|\bit\b", lead):
         gift = "child_support" if re.search(r"\b(?:ex|dad|father|kids)\b", lead + rest) else None

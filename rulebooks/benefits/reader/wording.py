@@ -6,6 +6,7 @@ from .numerals import to_digits
 
 # Rules look this far from a number or a name and no further, which keeps reading linear.
 REACH = 200
+_WRAPPED = 60
 
 _PER = r"(?: ?/ ?|(?:\b|(?<=\d))(?:an?|per|each|every|ea|once a) )"
 _WEEK = r"(?:weeks?|wks?)"
@@ -17,7 +18,10 @@ _A_DURATION = r"(?:for|about|over|almost|nearly|than|like|been|in|after|half|wit
 _PUNCTUATION = str.maketrans('’‘`–—|;!?*•~"“”', "'''--,,..      ")
 _BEFORE_DIGITS = [
     (r"\b(he|she|that|it|who|there|what)'s\b", r"\1s"),
+    (r"\b(?:aunt|uncle|sister|brother|niece|nephew|cousin|friend)'s(?= [a-z])", "someones"),
     (r"'s\b", ""),
+    (r"'ve\b|(?<=\bi)ve\b|(?<=\bwe)ve\b", " have"),
+    (r"\bchildrens\b", "children"),
     (r"'re\b", " are"),
     (r"'ll\b", " will"),
     (r"'", ""),
@@ -45,11 +49,11 @@ _AFTER_DIGITS = [
     (rf"(?<=\d)[ -]?{_MONTH}\.?[ -]?old", " monthold"),
     (rf"\b\d{{1,2}}[ -]?(?:{_WEEK}|days?)[ -]?old", "0 monthold"),
     (r"(?<=\d)[ -]?(?:hours?|hrs?|h)\b|\bhrs\b", " hours"),
-    (r"\b(?:1st|first|5th|15th|fifteenth) and (?:on )?(?:the )?(?:15th|16th|20th|fifteenth|30th"
-     r"|last)\b(?: day)?(?: of (?:the|each|every) month)?", "semimonthly"),
+    (r"\b(?:1st|first|5th|15th|fifteenth) and (?:again )?(?:on )?(?:the )?(?:15th|16th|20th"
+     r"|fifteenth|30th|last)\b(?: day)?(?: of (?:the|each|every) month)?", "semimonthly"),
     (rf"\b(?:twice|2 ?x|2 times) ?(?:{_PER})?(?:{_MONTH}|monthly)\b|\b(?:semi|bi)[ -]?monthly",
      "semimonthly"),
-    (rf"(?:\b(?:every|each|per|ev) |/ ?)(?:other|2|second|2nd) ?(?:{_WEEK}|{_PAYDAY})\b"
+    (rf"(?:\b(?:every|each|per) |/ ?)(?:other|2|second|2nd)[ -]?(?:{_WEEK}|{_PAYDAY})\b"
      rf"|\bbi[ -]?(?:weekly|wkly)|\bfortnightly|{_PER}fortnight", " biweekly"),
     (rf"{_PER}quarter\b|\bevery 3 {_MONTH}\b", " quarterly"),
     (rf"\b{_A_DURATION} an? (?:year|month|week|day|hour)\b|\ban? (?:year|month|week) (?=ago)",
@@ -61,21 +65,26 @@ _AFTER_DIGITS = [
     (rf"{_PER}(?:{_MONTH}|m)\b|(?<=\d{{3}}) ?(?:month|mo)\b", " monthly"),
     (rf"{_PER}(?:{_YEAR}|annum)\b|\bannual(?:ly)?\b", " yearly"),
     (r" {2,}", " "),
+    (r"\.(?: ?\.)+", "."),
 ]  # fmt: skip
 
 
 def plain(text: str) -> str:
     """Lower case, no apostrophes, numbers in digits, each period one word, ". " after sentences."""
     lines = (" ".join(line.split()) for line in text.translate(_PUNCTUATION).splitlines())
-    # A line that starts afresh is a new sentence; any other was merely wrapped.
-    text = "".join(f". {line}" if re.match(r"[A-Z-]|$", line) else f" {line}" for line in lines)
-    text = text.replace(":. ", ": ").lower()
+    text = "".join(map(_sentence_part, lines)).replace(":. ", ": ").lower()
     for pattern, replacement in _BEFORE_DIGITS:
         text = re.sub(pattern, replacement, text)
     text = to_digits(text)
     for pattern, replacement in _AFTER_DIGITS:
         text = re.sub(pattern, replacement, text)
     return text.strip(". ") + ". "
+
+
+def _sentence_part(line: str) -> str:
+    """A short line ends a sentence, and so does a form's label. A long line was merely wrapped."""
+    line = re.sub(r"^(?:- )?(\w+(?: \w+)?)(?: -|:) ", r". \1: ", line)
+    return f"{line}. " if len(line) < _WRAPPED else f"{line} "
 
 
 def phrases(*alternatives: str) -> re.Pattern[str]:
@@ -98,8 +107,6 @@ _NEGATION = phrases(
     r"no|not|never|neither|nor|nobody|none|nothing|without|zero|cant|cannot|cannt|wont|aint",
     r"(?:do|does|did|have|has|is|are)nt|denied|applied|applying|apply|waiting|lost|stopped",
 )
-
-
 # A denial does not reach past a figure, an exception or a new subject: "no kids 34 on SSDI".
 _DENIAL_ENDS = re.compile(
     r"\d|\b(?:just|only|except|besides?|than|apart|aside|beyond|outside|he|she|kids|children)\b"
@@ -116,11 +123,10 @@ def clause_after(text: str, position: int) -> str:
 
 def denied(text: str, mention: re.Match[str]) -> bool:
     """Whether a mention is a denial: "no child support", "don't get SSI", "pregnant: no"."""
-    clause = clause_before(text, mention.start())
     if re.search(r"\bnor (?:i|my \w+) $", before(text, mention.start())):
         return True
-    lead = " ".join(clause.split()[-6:])
-    lead = _DENIAL_ENDS.split(lead)[-1]
+    last_words = " ".join(clause_before(text, mention.start()).split()[-6:])
+    lead = _DENIAL_ENDS.split(last_words)[-1]
     answer = re.match(r"[:.] (?:no|none|n/a)(?:[.,]|$)", text[mention.end() : mention.end() + 8])
     return bool(_NEGATION.search(lead) or answer)
 
