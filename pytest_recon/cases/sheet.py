@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from pytest_recon.errors import ReconError
+from pytest_recon.files import read_text
 
 SEPARATORS = ",;\t|"
 MOST_TITLE_ROWS = 100
@@ -19,7 +20,7 @@ def read_table(path: Path, wanted: set[str]) -> Iterator[tuple[int, dict[str, st
     The header is the first row holding a `wanted` name, in any letter case or spacing. Such a
     column is keyed as `wanted` spells it, any other in lower case with `_` for spaces.
     """
-    text = _read_text(path)
+    text = read_text(path)
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))  # a cell may hold a whole packet
     spellings = {_squash(name): name for name in wanted}
     found = _find_header(text, spellings)
@@ -52,16 +53,6 @@ def read_table(path: Path, wanted: set[str]) -> Iterator[tuple[int, dict[str, st
             f"{path}:{line}: broken quoting ({error}). Close the quoted cell, and double any "
             "quote inside it."
         ) from None
-
-
-def _read_text(path: Path) -> str:
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise ReconError(f"{path}: cannot be read ({error.strerror}). Check the path.") from None
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise ReconError(f"{path}:{line}: not UTF-8 text. Save it as 'CSV UTF-8'.") from None
 
 
 def _squash(name: str) -> str:

@@ -112,6 +112,6 @@ def _from_run(args: argparse.Namespace, settings: Settings) -> list[dict[str, An
         held = "; ".join(f"{result['suite']}, arm {result['arm']}" for result in results)
         raise ReconError(
             f"{args.file}: nothing selected has confidences (the run holds {held or 'nothing'}). "
-            "Check --suite, --arm and --field, or run an arm that gives confidences."
+            "Check --suite, --arm and --field, and that the arm declares its kind of confidence."
         )
     return found

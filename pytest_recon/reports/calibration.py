@@ -131,6 +131,8 @@ def _recalibration(data: Data) -> Iterator[str]:
             yield f"    {one['label']} ({one['rows']:,} rows): {_parameters(one['parameters'])}"
         if per_label.get("unchanged"):
             yield f"    too few rows, left as they are: {', '.join(per_label['unchanged'])}"
+        if (data["method"], data["form"]) == ("temperature", "sigmoid"):
+            yield "  a temperature cannot move a confidence across 50%; --platt can"
 
 
 def _verdict(scope: str, data: Data) -> Iterator[str]:
@@ -168,7 +170,7 @@ def _cascade(data: Data) -> Iterator[str]:
     )
     yield f"  {'threshold':<12}{'kept':>9}{'coverage':>10}{'wrong':>9}{'cost per row':>14}"
     for point in data["curve"]:
-        name = "keep none" if point["threshold"] is None else f"{point['threshold']:.6f}"
+        name = "keep none" if point["threshold"] is None else f"{point['threshold']:.8f}"
         chosen = "  chosen" if point["threshold"] == data["threshold"] else ""
         yield (
             f"  {name:<12}{point['kept']:>9,}{point['coverage']:>10.1%}{point['errors']:>9,}"
@@ -184,4 +186,4 @@ def _certified(data: Data) -> Iterator[str]:
         return
     yield f"  keep answers with confidence ≥ {data['threshold']!r}"
     yield f"  answers kept are at most {most} wrong, with 95% confidence"
-    yield f"  here it keeps {data['kept']:,} ({data['coverage']:.1%}), with {data['errors']:,} wrong"
+    yield f"  it keeps {data['kept']:,} ({data['coverage']:.1%}), with {data['errors']:,} wrong"

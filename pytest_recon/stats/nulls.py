@@ -42,6 +42,7 @@ def shared_noise(sample: Sample, residuals: Array, rng: np.random.Generator) -> 
     """The noise that draws of independent rows lack, for sums over the columns of `residuals`.
 
     It is the covariance of the groups' sums beyond that of the rows: nothing, without groups.
+    Residuals are taken from the null, not from the sample's own mean, which would hide luck.
     """
     if sample.groups in (1, len(sample)):
         return np.zeros((DRAWS, residuals.shape[1]))

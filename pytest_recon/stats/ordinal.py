@@ -4,7 +4,7 @@ import numpy as np
 
 from pytest_recon.stats.nulls import DRAWS, against, drawn_levels, shared_noise, undefined
 from pytest_recon.stats.sample import Array, Data, Sample
-from pytest_recon.stats.scores import MISCALIBRATED, equal_width_bins
+from pytest_recon.stats.scores import MISCALIBRATED, UNDERCONFIDENT, equal_width_bins
 from pytest_recon.stats.settings import Settings
 
 
@@ -31,8 +31,8 @@ def _mean_absolute_error(
     seen = np.abs(answers - sample.expected)
     # What is left of each row's error once its answer and its label are allowed for.
     usual = distance @ np.bincount(sample.expected, minlength=len(scale)) / len(sample)
-    pairing = seen - usual - distance.mean(axis=0)[sample.expected]
-    draws = shared_noise(sample, (pairing - pairing.mean())[:, None], rng)[:, 0]
+    pairing = seen - usual - distance.mean(axis=0)[sample.expected] + usual.mean()
+    draws = shared_noise(sample, pairing[:, None], rng)[:, 0]
     draws += [np.abs(rng.permutation(answers) - sample.expected).sum() for _ in range(DRAWS)]
     return against(sample, seen.mean(), draws / len(sample), "worse", "better")
 
@@ -52,11 +52,11 @@ def _cumulative(sample: Sample, shares: Array, bins: int, rng: np.random.Generat
         seen[row] = terms[sample.expected[row]]
         surprise[row] = seen[row] - distribution @ terms
         draws += terms.take(drawn_levels(distribution, rng), axis=0)
-    draws += shared_noise(sample, surprise - surprise.mean(axis=0), rng)
+    draws += shared_noise(sample, surprise, rng)
     pairs = len(sample) * (levels - 1)
     value, draws = seen.sum(axis=0) / pairs, draws / pairs
     gap, drawn_gaps = np.abs(value[:-1]).sum(), np.abs(draws[:, :-1]).sum(axis=1)
     return {
-        "rps": against(sample, value[-1], draws[:, -1], MISCALIBRATED),
+        "rps": against(sample, value[-1], draws[:, -1], MISCALIBRATED, UNDERCONFIDENT),
         "cumulative_ece": against(sample, gap, drawn_gaps, MISCALIBRATED),
     }

@@ -38,8 +38,8 @@ def read_predictions(path: Path) -> list[Prediction]:
             )
         group = cells.get("group", "").strip() or None
         rows.append(Prediction(expected == got, confidence, group, expected, got or None))
-    if not rows:
-        raise ReconError(f"{path}: there are no rows under the header. Add one per prediction.")
+    if all(row.confidence is None for row in rows):
+        raise ReconError(f"{path}: no row has a confidence. Add one row for each prediction.")
     return rows
 
 
@@ -100,7 +100,8 @@ def _field_prediction(row: Mapping[str, Any], field: str, group: object, place: 
     got = label_text(row["got"].get(field))
     stated = row.get("confidence")
     confidence = stated.get(field) if isinstance(stated, Mapping) else None
-    shares = (row.get("probabilities") or {}).get(field) or {}
+    options = (row.get("probabilities") or {}).get(field) or {}
+    shares = {label_text(option): share for option, share in options.items()}
     total = sum(_checked(share, place) or 0.0 for share in shares.values())
     whole = got in shares and abs(total - 1) <= ROUNDING_IN_A_SUM
     confidence = _checked(shares.get(got, confidence), place)

@@ -15,13 +15,15 @@ from pytest_recon.stats.sample import Array, Data, Sample
 from pytest_recon.stats.settings import Settings
 
 MISCALIBRATED = "miscalibrated"
+UNDERCONFIDENT = "underconfident"  # a squared error below what the confidences themselves predict
 LEAST_MCE_ROWS = 10
 ONE_SIDED_Z95 = 1.645
 
 
 def equal_width_bins(confidence: Array, bins: int) -> Array:
     """Bins are closed on the left. The nudge keeps 0.29 * 100 from landing in bin 28."""
-    return (confidence * bins + 1e-9).astype(int).clip(max=bins - 1)
+    numbers: Array = np.minimum((confidence * bins + 1e-9).astype(int), bins - 1)
+    return numbers
 
 
 class Binned:
@@ -39,8 +41,6 @@ class Binned:
         self.rows = np.bincount(self.bin)
         self.claimed = np.bincount(self.bin, confidence)
         self.right = np.bincount(self.bin, sample.right)
-        gaps = (self.right - self.claimed) / self.rows
-        self.residual = sample.right - confidence - gaps[self.bin]
         self.drawn_right, self.drawn_brier = self._draw(np.random.default_rng(settings.seed))
 
     def _draw(self, rng: np.random.Generator) -> tuple[Array, Array]:
@@ -53,7 +53,8 @@ class Binned:
         sums = surplus @ np.column_stack([columns[keys // CELLS], 1 - 2 * mean])
         if self.sample.groups < len(self.sample):
             effects = np.column_stack([columns[self.bin], 1 - 2 * confidence])
-            sums += shared_noise(self.sample, effects * self.residual[:, None], rng)
+            residual = self.sample.right - confidence
+            sums += shared_noise(self.sample, effects * residual[:, None], rng)
         brier = ((confidence * (1 - confidence)).sum() + sums[:, -1]) / len(confidence)
         return self.claimed + sums[:, :-1], brier
 
@@ -69,7 +70,9 @@ class Binned:
         if few_groups(self.sample):
             return None
         sums = np.zeros((self.sample.groups, len(self.rows)))
-        np.add.at(sums, (self.sample.group, self.bin), self.residual)
+        gaps = (self.right - self.claimed) / self.rows
+        residual = self.sample.right - self.sample.confidence - gaps[self.bin]
+        np.add.at(sums, (self.sample.group, self.bin), residual)
         noise = ONE_SIDED_Z95 * np.linalg.norm(np.abs(sums).sum(axis=1))
         unseen = 3 / self.sample.groups  # errors too rare to have shown up: the rule of three
         seen = np.abs(self.right - self.claimed).sum()
@@ -77,7 +80,7 @@ class Binned:
 
     def brier(self) -> Data:
         value = ((self.sample.confidence - self.sample.right) ** 2).mean()
-        return against(self.sample, value, self.drawn_brier, MISCALIBRATED)
+        return against(self.sample, value, self.drawn_brier, MISCALIBRATED, UNDERCONFIDENT)
 
     def mce(self) -> Data:
         full = self.rows >= LEAST_MCE_ROWS
@@ -134,7 +137,7 @@ def auroc(sample: Sample, seed: int) -> Data:
     rows = np.bincount(cell)
     draws = rng.multivariate_hypergeometric(rows, hits, DRAWS) @ (np.bincount(cell, centred) / rows)
     terms = centred * (sample.right - hits / len(sample))
-    draws += shared_noise(sample, (terms - terms.mean())[:, None], rng)[:, 0]
+    draws += shared_noise(sample, terms[:, None], rng)[:, 0]
     return against(sample, 0.5 + terms.sum() / pairs, 0.5 + draws / pairs, "better", "worse")
 
 
@@ -144,7 +147,7 @@ def multiclass_brier(sample: Sample, probabilities: Array, seed: int) -> Data:
     losses = 1 - 2 * probabilities + (probabilities**2).sum(axis=1, keepdims=True)
     seen = losses[np.arange(len(sample)), sample.expected]
     surprise = seen - (losses * probabilities).sum(axis=1)
-    draws = shared_noise(sample, (surprise - surprise.mean())[:, None], rng)[:, 0]
+    draws = shared_noise(sample, surprise[:, None], rng)[:, 0]
     for loss, distribution in zip(losses, probabilities, strict=True):
         draws += loss[drawn_levels(distribution, rng)]
-    return against(sample, seen.mean(), draws / len(sample), MISCALIBRATED)
+    return against(sample, seen.mean(), draws / len(sample), MISCALIBRATED, UNDERCONFIDENT)
