@@ -6,6 +6,7 @@ from typing import Any
 from ..cases.case import Case
 from ..rulebook.answer import Answer
 from ..rulebook.apply import Ruling, apply_rules
+from ..suite.citation import Citation
 from ..suite.suite import Suite
 from ..suite.values import plain
 from .grade import is_right
@@ -70,10 +71,12 @@ class _Trial:
             implied = []
         elif not self._right(field, self._differing):
             known = {*self._truth, *self._suite.remarks}
-            unknown = [name for name in self._suite.reading.names if name not in known]
-            if unknown and field not in self._apply(self._truth).values:
-                return {"kind": "unlabelled", "fields": unknown}
-            return {"kind": "rulebook", "fields": []}
+            unknown = [
+                name
+                for name, grader in self._suite.reading.graders.items()
+                if name not in known and not isinstance(grader, Citation)
+            ]
+            return {"kind": "unlabelled" if unknown else "rulebook", "fields": unknown}
         elif self._right(field, implied):
             suspects, implied = implied, []
         # A field with no label, such as a list of what was unread, is put right but not named.

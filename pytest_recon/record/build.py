@@ -81,6 +81,8 @@ def _group(members: Iterable[str], fields: dict[str, Any]) -> dict[str, Any]:
     """A field whose key holds one class cannot be tested for balance, and is named instead."""
     present = {name: fields[name] for name in members if name in fields}
     balanced = {k: each["balanced_accuracy"] for k, each in present.items() if "confusion" in each}
+    if len(balanced) < len(present):  # a mean over only some of the group would mislead
+        balanced = {}
     testable = [value for value in balanced.values() if value is not None]
     return {
         "right": sum(each["right"] for each in present.values()),
