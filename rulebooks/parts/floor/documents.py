@@ -1,0 +1,208 @@
+"""Which documents are in the pack, and which are only cited."""
+
+from collections import defaultdict
+
+from .tokens import NEGATOR, Notes, Statement, Token, claim
+from .vocabulary import BLANK, CITES, DOCUMENT, DOCUMENTS, HELD, SIGNS
+
+_REQUIRED = ("ORDER", "CERT", "TEST", "PACK", "CHAIN")
+_REF_PREFIXES = {"IR": "INSPECTION", "RMC": "RAW", "MC": "RAW", "ED": "EXPORT", "EXP": "EXPORT"}
+
+_PAPERS = (
+    "(?:documents?|docs?|documentation|papers|paperwork|enclosures?|encl?|attachments?|contents"
+    "|sheets|pack)"
+)
+_LACKING = (
+    "(?:missing|absent|outstanding|awaited|awaiting|lacks|lacking|omitted|forgot|forgotten|except"
+    "|minus|bar|apart from|left out|waiting (?:for|on)|chasing|to follow|to come|lost|owed?)"
+)
+_BETWEEN = (
+    "(?:a|an|the|any|their|our|its|copy|of|sign|trace|CHAIN|have|got|find|see|receive|received"
+    "|include|included|send|sent|get|enclose|enclosed|supply|supplied|contain|come with|is|was|for"
+    "|yet|even|actual|separate|maker|manufacturer|PARTY|'s|'|:|-|in the pack)"
+)
+_OTHERS = rf"(?: {DOCUMENT}(?: ,)?(?: or| nor)(?: {_BETWEEN})*)*"
+_DENIED_BEFORE = (
+    rf"(?:{NEGATOR}(?<!none)|{_LACKING})(?: {_BETWEEN})*(?: {DOCUMENT} ,)*{_OTHERS}|UNTICKED"
+)
+_ASIDE = (
+    r"(?:(?:\(|\)|,|:|-|=|REF|PO|number|copy|itself|which|that|it|but|however|is|was|are|were|has"
+    r"|have|had|'s|did|does|been|still|also|seems|appears|to be|we|i|they|status|sadly) )*"
+)
+_ARRIVES = (
+    f"(?:{HELD}|come|came|arrived?|turn(?:ed)? up|sent|there|among|with|in$|in (?:it|there|this)"
+    "|got|have|find|applicable|required|needed|make it|submitted|located|$)"
+)
+_DENIED_AFTER = (
+    rf"{_ASIDE}(?:(?:{_LACKING}|nowhere|will follow|to be sent)(?! (?:\S+ ){{0,2}}(?:{SIGNS}))"
+    rf"(?! (?:: |the |a |is the )?{DOCUMENT})|(?:not|never)(?: yet| been| actually| be)* ?{_ARRIVES})"
+    rf"|(?:(?:{HELD}|in pack|copy|status|y / n|\(|\)) )*(?:[:=(-] )?(?:not$|(?!not){BLANK}(?! [a-zA-Z]))"
+    rf"|(?:{HELD} )?[:-] (?:none|no)(?! (?:gaps?|breaks?|{SIGNS}))"
+)
+_AFFIRMED = rf"{_ASIDE}(?:(?:{HELD}) )?(?:: )?(?:{HELD}|yes|y|true|ok|in$|in ,|too|came)"
+
+
+def documents(notes: Notes, has_links: bool) -> tuple[set[str], list[dict[str, str | None]]]:
+    """The tags of the documents present, and the references to optional ones."""
+    _tag_lone_references(notes)
+    mentions: dict[str, list[Token]] = defaultdict(list)
+    for token in notes.tokens(DOCUMENT):
+        mentions[token.tag].append(token)
+    stances = _stances(notes)
+    said = {kind: {stances[token] for token in mentions[kind]} for kind in DOCUMENTS}
+    inventory = any("listed" in said[kind] for kind in _REQUIRED)
+    everything = any(_says_all_present(statement) for statement in notes.statements)
+    transcribed = sum("heading" in said[kind] for kind in _REQUIRED) >= 3
+
+    # A fact that only one document could have supplied shows that the document was seen.
+    shown = {"CHAIN"} if has_links else set()
+    for token in notes.tokens("PO|DATE|LOT|NUM|PART"):
+        if token.topic in ("ORDER", "TEST", "LETTER") and token.tag != "NUM":
+            shown.add(token.topic)
+        if token.statement.label_length and token.tag == "NUM" and token.follows("CODE :"):
+            shown.add("PACK")
+        if token.statement.label_length and token.tag == "LOT" and token.topic != "TEST":
+            shown.add("CERT")
+
+    present = set()
+    for kind, stance in said.items():
+        if "denied" in stance:
+            continue
+        affirmed = stance & {"listed", "heading", "held"} or (everything and kind in _REQUIRED)
+        implied = "mentioned" in stance or (kind in shown and "cited" not in stance)
+        if kind == "LETTER":
+            implied = implied and (kind in shown or not inventory)
+        elif inventory:
+            implied = False
+        elif transcribed:
+            implied = any(stances[t] == "mentioned" and _leads(t) for t in mentions[kind])
+        if affirmed or implied:
+            present.add(kind)
+    references = [
+        {"kind": DOCUMENTS[kind], "ref": ref}
+        for kind in DOCUMENTS
+        if kind not in _REQUIRED
+        for ref in _references(mentions[kind], stances, kind in present)
+    ]
+    return present, references
+
+
+def _leads(mention: Token) -> bool:
+    return not mention.statement.heading or mention.statement.opens_line and mention.place < 5
+
+
+def _tag_lone_references(notes: Notes) -> None:
+    """Make a reference that stands alone, such as "IR-6634 is enclosed", mention its document."""
+    kind_of = {}
+    for token in notes.tokens("REF"):
+        kind = _REF_PREFIXES.get(token.value.partition("-")[0]) or kind_of.get(token.value)
+        named = [other for other in token.before()[-5:] if other.tag in DOCUMENTS]
+        if named and kind in (None, named[-1].tag):
+            kind_of[token.value] = named[-1].tag
+            named[-1].value = named[-1].value or token.value
+            claim([token])
+        elif kind:
+            token.tag = kind
+    for statement in notes.statements:
+        statement.settle(statement.tokens)
+
+
+def _stances(notes: Notes) -> dict[Token, str]:
+    """What the text says at each mention: denied, listed, heading, held, cited or mentioned."""
+    stances = {}
+    listing: str | None = None
+    for statement, following in zip(notes.statements, [*notes.statements[1:], None], strict=False):
+        only_names = not statement.has(r"DATE|PART|LOT|PARTY|\S+ : \S+")
+        if statement.label_length or not only_names or not statement.opens_line:
+            listing = _kind_of_list(statement)
+        for token in statement.tokens:
+            if token.tag in DOCUMENTS:
+                stances[token] = _stance(token, None if token.in_label else listing, following)
+    return stances
+
+
+def _kind_of_list(statement: Statement) -> str | None:
+    if statement.label_has(f"{DOCUMENT}|NUM"):
+        return None
+    if statement.label_has(f"{_LACKING}|not"):
+        return "denied"
+    if statement.label_has(CITES):
+        return "cited"
+    if not statement.label_has(f"{_PAPERS}|{HELD}"):
+        return None
+    several = sum(token.tag in _REQUIRED for token in statement.tokens) > 2
+    return "listed" if several or statement.label_length == len(statement.tokens) else None
+
+
+def _stance(mention: Token, listing: str | None, following: Statement | None) -> str:
+    statement = mention.statement
+    about_signing = mention.follows(rf"{SIGNS} (?:\S+ ){{0,2}}(?:on|from|of)(?: the)?")
+    if not about_signing and (mention.follows(_DENIED_BEFORE) or mention.precedes(_DENIED_AFTER)):
+        return "denied"
+    if listing and not mention.follows(rf"{CITES}(?: \S+){{0,2}}"):
+        return listing
+    if statement.is_heading:
+        return "heading"
+    if mention.tag not in _REQUIRED and mention.tag != "LETTER":
+        return _optional_stance(mention, following)
+    if mention.precedes(_AFFIRMED) or mention.follows("TICKED"):
+        return "held"
+    if _is_cited(mention):
+        return "cited"
+    # A label with no yes or no, such as "Test report lot: n/a", says nothing either way.
+    return "label" if mention.in_label and not mention.precedes(": [a-zA-Z]+") else "mentioned"
+
+
+def _is_cited(mention: Token) -> bool:
+    return mention.follows(rf"{CITES}(?: (?!{DOCUMENT}|but|;)\S+){{0,5}}") or mention.precedes(
+        rf"{_ASIDE}(?:cited|referenced|referred|mentioned|quoted)"
+    )
+
+
+def _optional_stance(mention: Token, following: Statement | None) -> str:
+    """An optional paper counts as present only on the text's word, given here or just after."""
+    rest = Statement()
+    tokens = mention.after()
+    if following and not following.opens_line and not following.has(f"{DOCUMENT}|DATE|PART|LOT"):
+        tokens = [*tokens, *following.tokens]
+    own = next(
+        (n for n, t in enumerate(tokens) if t.tag in _REQUIRED and not t.follows("the")), None
+    )
+    rest.tags = " ".join(token.tag for token in tokens[:own])
+    if rest.has(rf"(?:{NEGATOR})(?: \S+){{0,2}}? {_ARRIVES}|{_LACKING}|no copy|not$"):
+        return "denied"
+    if rest.has(f"{HELD}|yes|y|true|have (?:it|that|a copy|got)|is in|came") or mention.follows(
+        rf"(?:{HELD}|have|got|plus|also)(?: is| are| :)?(?: a| an| the)?"
+    ):
+        return "held"
+    inside_another = mention.statement.heading not in (None, mention.tag)
+    if _is_cited(mention) or inside_another or (mention.value and not _in_a_list(mention)):
+        return "cited"
+    return "label" if mention.in_label else "mentioned"
+
+
+def _in_a_list(mention: Token) -> bool:
+    return mention.follows(rf"{DOCUMENT} (?:, |and )+(?:the|an?)? ?|^|NUM [:)]")
+
+
+def _references(
+    mentions: list[Token], stances: dict[Token, str], present: bool
+) -> list[str | None]:
+    cited = [
+        mention
+        for mention in mentions
+        if stances[mention] == "cited"
+        or (_is_cited(mention) and not mention.follows(rf"{NEGATOR}(?: \S+){{0,3}}"))
+        or (mention.value and not present)
+    ]
+    refs = list(dict.fromkeys(mention.value for mention in cited if mention.value))
+    named = [each for each in cited if not (each.in_label and each.precedes(rf"\S* ?: {BLANK}"))]
+    return refs or ([None] if named else [])
+
+
+def _says_all_present(statement: Statement) -> bool:
+    return statement.has(
+        rf"(?:all|full|complete)(?: the| of| set| NUM| required| usual| other)* {_PAPERS}"
+        rf"|all NUM(?: are| were)? {HELD}|{_PAPERS}(?: :| is| are)? (?:complete|all|full)"
+        r"|(?:other|the) NUM papers|full set"
+    ) and not statement.has(f"not (?:all|a full|complete)|{_PAPERS} : all [a-z]+ [A-Z]+")

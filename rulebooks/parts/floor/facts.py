@@ -1,0 +1,152 @@
+"""Parts, lots, dates, the date code and the specification, each placed by its nearest cue."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from datetime import date
+
+from .tokens import Notes, Token, claim, cues, role_of
+from .vocabulary import DOCUMENT, MAKING
+
+ORDERING = "ORDER PO ordered required requested wanted asked"
+DELIVERING = (
+    "PACK delivered delivery received rcvd recd shipped ships sent supplied arrived despatched "
+    "dispatched came got packed counted contains consignment shipment unpacked"
+)
+_PART_CUES = cues(
+    ordered=ORDERING,
+    delivered=f"{DELIVERING} marked labelled",
+    certified="CERT TEST",
+    letter="LETTER",
+)
+_LOT_CUES = cues(
+    tested="TEST test tests tested testing report lab",
+    certified="CERT certified certifies",
+    other="RAW heat melt PACK CHAIN",
+)
+_DATE_CUES = cues(
+    made=MAKING,
+    tested="TEST test tests tested testing reported report lab",
+    papered="dated signed issued",
+    other=f"{ORDERING} {DELIVERING} CHAIN RAW INSPECTION EXPORT LETTER > released passed sold handed "
+    "transferred receipt booked printed exported generated due expiry expires inspected approval "
+    "lapsed checked logged entered",
+)
+_SAME_LOT = (
+    r"(?:same|that|this|matching|the|certified|CERT 's) (?:lot|batch)|(?:lot|batch) (?:number )?"
+    r"(?:: )?(?:same|as|matches|agrees|ditto)|likewise|matches|agrees|same|it|them|both"
+)
+
+
+def by_role(
+    tokens: Iterable[Token], role: Callable[[Token], str | None]
+) -> dict[str | None, list[Token]]:
+    grouped: dict[str | None, list[Token]] = defaultdict(list)
+    for token in tokens:
+        grouped[role(token)].append(token)
+    return grouped
+
+
+def part_role(part: Token) -> str | None:
+    role = role_of(part, _PART_CUES)
+    heading = part.statement.heading
+    if role == "delivered" and heading == "ORDER":
+        return "ordered"
+    if part.topic == "LETTER" and heading == "LETTER" and not part.statement.label_length:
+        return "letter"
+    # On a packing list, "against PO-1: 20 of X" tells what was packed.
+    quotes_order = part.topic == "PACK" and not part.follows(
+        r"(?:ordered|ORDER(?! PO))(?: \S+){0,3}"
+    )
+    return "delivered" if role == "ordered" and quotes_order else role
+
+
+def parts(notes: Notes, present: set[str]) -> dict[str, object]:
+    found = by_role((part for part in notes.tokens("PART") if not part.claimed), part_role)
+    ordered = notes.sole("po_part_number", found["ordered"])
+    loose = [*found[None], *found["certified"]]
+    others = [part for part in loose if part.value != ordered]
+    if found["delivered"]:
+        delivered = notes.sole("part_number", found["delivered"])
+    else:
+        delivered = notes.sole("part_number", others or loose or found["ordered"])
+    if not found["ordered"] and "ORDER" in present:
+        unplaced = [part for part in found[None] if part.value != delivered]
+        ordered = None if unplaced else delivered
+    return {"part_number": delivered, "po_part_number": ordered}
+
+
+def lots(notes: Notes, present: set[str]) -> dict[str, object]:
+    found = by_role(notes.tokens("LOT"), lambda lot: role_of(lot, _LOT_CUES))
+    claim(lot for lot in found["other"] if lot.topic == "RAW")
+    certified = notes.sole("lot_id", found["certified"] or found[None] or found["other"][:1])
+    tested = notes.sole("test_report_lot", found["tested"])
+    if not found["tested"] and "TEST" in present:
+        for statement in notes.statements:
+            if statement.has(_SAME_LOT) and any(t.topic == "TEST" for t in statement.tokens):
+                tested = certified
+    if found["tested"] and not (found["certified"] or found[None] or found["other"]):
+        said_same = any(s.has("CERT") and s.has(_SAME_LOT) for s in notes.statements)
+        certified = tested if said_same else None
+    return {"lot_id": certified if "CERT" in present else None, "test_report_lot": tested}
+
+
+def date_role(day: Token) -> str | None:
+    role = role_of(day, _DATE_CUES, look_ahead=True)
+    if day.topic == "TEST" and role != "made":
+        return "tested" if role != "other" or not day.statement.has("NOTE|PARTY") else role
+    if day.topic in ("RAW", "INSPECTION", "EXPORT") and day.follows(rf"{DOCUMENT}(?: \S+){{0,6}}"):
+        return "other"
+    return "other" if role == "papered" and day.topic else role
+
+
+def dates(notes: Notes, received_on: date) -> dict[str, object]:
+    found = by_role((day for day in notes.tokens("DATE") if not day.claimed), date_role)
+    claim(found["other"])
+    claim(day for day in [*found[None], *found["papered"]] if day.value == received_on)
+    made = notes.sole("manufacture_date", found["made"])
+    tested = claim(found["tested"])
+    # Of several dates on a report, any would do if all fall on one side of manufacture.
+    if made and len({day < made for day in tested}) > 1:
+        notes.unread.append("test_report_date")
+        tested = []
+    return {"manufacture_date": made, "test_report_date": max(tested, default=None)}
+
+
+def date_code(notes: Notes) -> str | None:
+    numbers = [n for n in notes.tokens("NUM") if re.fullmatch(r"\d{4}", n.text)]
+    cue = r"(?:CODE|(?<!supplier )(?<!vendor )code|coded|date-coded|stamped|marked|week|wk)"
+    cued = [
+        n
+        for n in numbers
+        if n.follows(rf"{cue}(?: (?!NUM|,)\S+){{0,5}}") or n.precedes(f"CODE(?! (?:: )?NUM)")
+    ]
+    for number in cued:
+        number.value = number.text
+    return notes.sole("date_code", cued)  # type: ignore[no-any-return]
+
+
+def specification(notes: Notes) -> dict[str, object]:
+    cited = list(notes.tokens("SPEC"))
+    cited = [spec for spec in cited if spec.topic == "CERT"] or cited
+    revisions = []
+    for spec in notes.tokens("SPEC"):
+        if joined := re.fullmatch(r"(.*\d)-?([A-Z])", spec.value):
+            spec.value = joined[1]
+            revisions.append(Token("REV", joined[2], joined[2], topic=spec.topic))
+    for token in notes.tokens(r"[a-z]{1,2}|NUM|rev-[a-z]"):
+        labelled = token.follows(
+            r"(?:rev|revision|issue|iss|edition|version)(?: level| status| letter| LETTER| cited| is| [:=(-])*"
+        )
+        beside = token.follows(r"SPEC(?: [/,(-])?") and len(token.text) == 1 and token.tag != "NUM"
+        letter = token.text.isupper() or (len(token.text) == 1 and token.tag != "a")
+        numbered = token.tag == "NUM" and labelled and token.text.isdigit()
+        if (letter and (labelled or beside)) or numbered or token.is_a("rev-[a-z]"):
+            token.value = token.text.upper().removeprefix("REV-")
+            revisions.append(token)
+    claim([*revisions, *notes.tokens("SPEC")])
+    revisions = [each for each in revisions if each.topic == "CERT"] or revisions
+    return {
+        "specification": notes.sole("specification", cited),
+        "specification_revision": notes.sole("specification_revision", revisions),
+    }

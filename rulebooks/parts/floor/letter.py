@@ -1,0 +1,116 @@
+"""The maker's authorisation letter: who wrote it, whom it names, for what and until when."""
+
+from datetime import date
+
+from .facts import part_role
+from .tokens import NEGATOR, Notes, Token, claim, cues, role_of
+from .vocabulary import APPOINTS
+
+_WRITER = (
+    r"(?:from|by|issuer|maker|manufacturer|mfr|oem|author|grantor|principal|behalf of)"
+    r"(?: (?::|the|maker|manufacturer|name|,))*"
+)
+_WRITES = rf"(?:(?:hereby|has|have|had|,|which) )*(?:{APPOINTS}|wrote|issued|confirms|names)(?! by)|(?:'s |' )?LETTER|>"
+_NAMED = (
+    rf"(?:{APPOINTS}|authori[sz]ed|names?|named|naming|to|>|for|distributor|appointee|holder|grantee"
+    r"|dealer|favour of|covers|covering|lets|allows|permits|making|makes)(?: (?::|is|the|only|name))*"
+)
+_IS_NAMED = (
+    r"(?:(?:also|do|does) )?(?:holds?|has|have|sent|enclosed?|included?|supplied|provided)"
+    r"|(?:is|are|as) (?:\S+ ){0,3}(?:appointed|named|authori[sz]ed|distributor)"
+)
+_TERM_CUES = cues(
+    start="from start starts starting started effective commencing begins beginning since between",
+    end="to until till through thru expires expired expiry expiring end ends ended ending lapsed out",
+    written="dated issued signed written",
+)
+_EXCLUDED = (
+    rf"(?:{NEGATOR}|except|excluding|excludes|omits|rather than)(?: (?!;|but|only)\S+){{0,5}}"
+)
+
+
+def letter(notes: Notes, maker: str | None, supplier: str | None) -> dict[str, object] | None:
+    """Its terms, with no parts if it speaks only of "this part". None if they are unread."""
+    tokens = [
+        token
+        for statement in notes.statements
+        if any(token.topic == "LETTER" for token in statement.tokens)
+        for token in statement.tokens
+    ]
+    terms = [token for token in tokens if token.topic == "LETTER"]
+    writer, named = _parties(tokens, terms, maker, supplier)
+    listed = [part for part in terms if part.tag == "PART" and part_role(part) == "letter"]
+    claim(listed)
+    parts = claim(
+        part
+        for part in listed
+        if not part.follows(_EXCLUDED) and not part.precedes("(?:is|was) (?:not|missing|excluded)")
+    )
+    start, end = _term([token for token in terms if token.tag == "DATE"])
+    this_part = any(t.tag == "part" and t.follows("this|that|the|same|our") for t in terms)
+    if not (writer and named and (parts or this_part)):
+        notes.unread.append("authorisation_letter")
+        return None
+    if any(token.is_a(NEGATOR) and not token.in_label for token in terms):
+        notes.unread.append("a denial in the letter's terms")
+    return {
+        "maker": writer,
+        "distributor": named,
+        "parts": parts,
+        "valid_from": start,
+        "valid_to": end,
+    }
+
+
+def _parties(
+    tokens: list[Token], terms: list[Token], maker: str | None, supplier: str | None
+) -> tuple[str | None, str | None]:
+    writers, named, holders, unplaced = [], [], [], []
+    for party in tokens:
+        if not party.is_a("PARTY|NAME") or party.claimed:
+            continue
+        within = party.topic == "LETTER"
+        if within and party.follows(_EXCLUDED):
+            continue
+        if within and party.follows(_WRITER):
+            writers += [party] if party.tag == "PARTY" or not party.follows("signed by") else []
+        elif within and party.follows(_NAMED) and not party.follows("signed for"):
+            named.append(party)
+        elif party.precedes(_WRITES):
+            (holders if party.precedes(r"\S+ LETTER") and party.value != maker else writers).append(
+                party
+            )
+        elif party.precedes(_IS_NAMED):
+            (named if within else holders).append(party)
+        elif within and party.tag == "PARTY":
+            unplaced.append(party)
+    for party in unplaced:
+        if not writers:
+            writers.append(party)
+        elif not named and party.value != writers[0].value:
+            named.append(party)
+    # Whoever holds a letter is the one it names only if it names nobody else.
+    pronoun = any(t.is_a("them|it|supplier") and t.follows(rf"{_NAMED}") for t in terms)
+    theirs = any(t.tag == "LETTER" and t.follows(r"(?:their|they \S+)(?: \S+){0,3}") for t in terms)
+    makers = any(t.is_a("maker|manufacturer|oem") for t in tokens)
+    writer = _only(writers) if writers else maker if makers else None
+    if named or holders:
+        return writer, _only(named or holders)
+    return writer, supplier if pronoun or theirs else None
+
+
+def _only(parties: list[Token]) -> str | None:
+    names = claim(parties)
+    return names[0] if len({name.casefold()[:12] for name in names}) == 1 else None
+
+
+def _term(days: list[Token]) -> tuple[date | None, date | None]:
+    roles = {day: role_of(day, _TERM_CUES) for day in days}
+    if len(days) > 2:
+        claim(day for day in days if roles[day] == "written")
+        days = [day for day in days if roles[day] != "written"]
+    if len(days) == 2 and [roles[day] for day in days].count("start") < 2:
+        claim(days)
+        return min(day.value for day in days), max(day.value for day in days)
+    starts, ends = (claim(day for day in days if roles[day] == role) for role in ("start", "end"))
+    return max(starts, default=None), min(ends, default=None)

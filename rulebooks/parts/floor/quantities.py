@@ -1,0 +1,128 @@
+"""The certified and delivered quantities, among all the other numbers in a pack."""
+
+from .facts import DELIVERING, ORDERING, by_role
+from .tokens import Notes, Token, claim, cues, role_of
+from .vocabulary import DOCUMENT
+
+_CUES = cues(
+    certified="CERT certified certifies certify certifying certificated",
+    delivered=f"{DELIVERING} count",
+    other=f"{ORDERING} TEST tested sample sampled LETTER RAW INSPECTION EXPORT balance remaining",
+)
+_CONTAINERS = "(?:carton|box|boxe|bag|crate|pallet|tray|case|tub|bundle|pack|packet|drum|tin|bin)s?"
+_NOT_PARTS = (
+    f"{_CONTAINERS}|(?:day|week|month|year|hour|minute|sheet|page|paper|document|doc|hop|leg|link"
+    "|step|line|sample|specimen|thing|time|transfer|movement|hand-?off|handover|stage|move)s?"
+    "|entry|entries|copies|parties|hrs?|h|mm|cm|m|kg|g|bar|psi|mpa|ksi|hrc|hb|hv|nm|kn|c|shore"
+    f"|out of|of NUM$|of NUM [^a-zP]|o'clock|(?:required|usual|other) [a-z]+|{DOCUMENT} (?!:)"
+)
+_NUMBERS_A_THING = (
+    "(?:bay|dock|door|gate|rack|shelf|bin|line|item|sheet|page|document|doc|paper|step|leg|hop|link"
+    "|entry|CHAIN|transfer|section|clause|para|form|type|grade|class|ext|shift|week|stamp|room"
+    "|out of|attachment|exhibit|en|iso|as|hardness|(?:page|sheet|document) NUM (?:of|/))(?: number| #)?"
+)
+_QUANTITY = "qty|quantity|count|total|pieces|pcs|units|amount|many|number of"
+_COUNTED = "(?:of )?PART|x|×|off|ea|each|pcs|[a-z]{2,}[^isa]s|piece|in all|in total|of them"
+_ADDS = "another|further|more|plus|extra|additional|loose|spare"
+_ALL_OF_THEM = (
+    "same (?:quantity|number|count|qty|amount)|all of them|them all|in full"
+    "|(?:full|whole|entire) (?:quantity|delivery|consignment|amount|ORDER)"
+    "|(?:quantity|qty|count|quantities) (?:agrees?|match|matches|tallies)"
+)
+
+
+def quantities(notes: Notes, present: set[str]) -> dict[str, object]:
+    numbers = [number for number in notes.tokens("NUM") if not number.claimed]
+    counts = [number for number in numbers if _is_quantity(number)]
+    claim(set(numbers) - set(counts))
+    _multiply_out(counts)
+    found = by_role(counts, _role)
+    ordered = claim(n for n in found["other"] if n.topic == "ORDER")
+    claim(found["other"])
+    certified, delivered = claim(found["certified"]), claim(found["delivered"])
+    if not delivered and len({number.value for number in found[None]}) == 1:
+        delivered = claim(found[None])
+    if any(statement.has(_ALL_OF_THEM) for statement in notes.statements):
+        delivered = delivered or ordered[:1] or certified
+        certified = certified or delivered
+    if totals := [n.value for n in found["delivered"] if _is_total(n)]:
+        delivered = [max([*totals, *delivered])]
+    elif any(
+        n.follows(rf"(?:{_ADDS})") or n.precedes(rf"{_ADDS}|in (?:the other|another|each|NUM)")
+        for n in counts
+    ):
+        notes.unread.append("a quantity given in parts")
+    # Figures that disagree do no harm when every pairing of them tells the same story.
+    if (
+        certified
+        and delivered
+        and min(delivered) <= max(certified)
+        and max(delivered) > min(certified)
+    ):
+        notes.unread += ["certified_quantity", "delivered_quantity"]
+        certified = delivered = []
+    claim(
+        n
+        for n in found[None]
+        if n.value in (max(delivered, default=None), min(certified, default=None))
+    )
+    return {
+        "certified_quantity": min(certified, default=None) if "CERT" in present else None,
+        "delivered_quantity": max(delivered, default=None) if "PACK" in present else None,
+    }
+
+
+def _is_quantity(number: Token) -> bool:
+    statement = number.statement
+    if number.in_label or (statement.is_heading and not number.precedes(_COUNTED)):
+        return False
+    if number.follows(rf"(?:{_QUANTITY})(?: [a-z]+)?(?: :)?") and not number.precedes(_CONTAINERS):
+        return True
+    list_marker = number.follows(r"^|^[(\[]|[;,:] [(\[]|[;:]") and number.precedes(r"[)\]]")
+    alone = len(statement.tokens) == 1 or (number.place == 0 and number.precedes("[|,-]"))
+    if list_marker or alone or number.precedes(_NOT_PARTS):
+        return False
+    if number.follows(_NUMBERS_A_THING) and not number.precedes(_COUNTED):
+        return False
+    if statement.label_length and number.place == statement.label_length:
+        return statement.label_has(_QUANTITY) or number.precedes(_COUNTED) or _only_cues(number)
+    if number.text.lower() == "one":
+        return number.precedes("(?:of )?PART|of NUM|x|off|piece|unit|more|extra")
+    is_year = 2000 <= number.value < 2040 and not number.precedes(_COUNTED)
+    return not is_year and not number.follows(r"\+|0")
+
+
+def _only_cues(number: Token) -> bool:
+    """Whether its label is no more than "Delivered:" or "Certified for:"."""
+    return any(token.tag in _CUES for token in number.before()) and not number.follows(
+        "(?:number|ref|id|bay|at|time|by) :"
+    )
+
+
+def _multiply_out(counts: list[Token]) -> None:
+    """Read "three cartons of 120" as 360."""
+    for number in counts:
+        if number.follows(
+            rf"NUM (?:[a-z]+ )?{_CONTAINERS} (?:of|x|with|holding|containing|, each of)"
+        ):
+            number.value *= next(t.value for t in reversed(number.before()) if t.tag == "NUM")
+
+
+def _is_total(number: Token) -> bool:
+    return number.precedes(
+        r"(?:\S+ )?(?:in all|in total|altogether|total|all told)"
+    ) or number.follows(r"(?:total|totalling|making|so)(?: of| is| :)?")
+
+
+def _role(number: Token) -> str | None:
+    role, heading = role_of(number, _CUES), number.statement.heading
+    if heading == "CERT" and number.topic == "CERT" and not number.follows("ordered(?: :)?"):
+        return "certified"
+    if heading in ("ORDER", "TEST") and number.topic == heading:
+        return "other"
+    quotes_order = number.follows(r"PO(?: \S+){0,3}") and number.topic in ("PACK", "CERT")
+    if role == "other" and quotes_order:
+        return _CUES[str(number.topic)]
+    # "The certificate covers the 28 received" is the certificate's figure.
+    covered = number.follows(r"cover(?:s|ing|ed)?(?: the| all| only| just| :)*")
+    return "certified" if covered and number.topic in ("CERT", None) else role

@@ -1,0 +1,80 @@
+"""Who signed the certificate. Unsigned and unread are different answers."""
+
+from .tokens import NEGATOR, Notes, Token, claim
+from .vocabulary import BLANK, SIGNS
+
+_SIGNING = rf"{SIGNS}|approver|certifier"
+_STANDS_FOR_SIGNING = r"(?:authori[sz]ed|approved|certified|released|attested|endorsed) by"
+_EMPTY = "(?:blank|empty|missing|absent|unsigned|omitted|lacking|bare|_|UNTICKED)"
+_DENIED_BEFORE = (
+    rf"(?:{NEGATOR}|no-one|lacks|lacking|missing|awaiting|blank|empty|forgot|yet to|to be|needs)"
+    r"(?: (?!;|but|and|,)\S+){0,4}"
+)
+_DENIED_AFTER = (
+    rf"(?:(?!NAME|;|and )\S+ ){{0,7}}?(?:{_EMPTY}|not (?:been )?(?:filled|completed|there|present))"
+    rf"|(?:(?:by|name|line|box|block|field|present|CERT|off|is|there|has) )*(?:[:=(\[-] )*"
+    rf"(?:{BLANK}|nobody|no-one|nothing)|(?:[a-z]+ )?:$"
+)
+
+
+def signatory(notes: Notes) -> str | None:
+    marks = [
+        token
+        for token in notes.tokens(f"{_SIGNING}|by")
+        if _is_about_the_certificate(token)
+        and (token.tag != "by" or token.precedes("(?:: )?NAME") or token.precedes(f": {BLANK}"))
+        and (token.tag != "by" or token.follows(_STANDS_FOR_SIGNING.removesuffix(" by")))
+    ]
+    if any(map(_is_denied, marks)):
+        return None
+    for mark in marks:
+        if name := _signer(mark):
+            return _with_title(name)
+    if any(
+        mark.is_a("signed") and not mark.statement.has("illegible|unreadable") for mark in marks
+    ):
+        return "signed, name not given"
+    notes.unread.append("certificate_signatory")
+    return None
+
+
+def _is_about_the_certificate(mark: Token) -> bool:
+    if mark.precedes(r"(?:(?:on|off|the|of|their) )*CERT"):
+        return True
+    if (
+        mark.tag == "sign"
+        and mark.precedes("of")
+        or mark.precedes(r"(?:for )?(?:it|them) in|for (?:it|them|by)")
+    ):
+        return False
+    if mark.topic in ("CERT", None):
+        return True
+    # Prose often names the signer just after an aside about another document.
+    named_here = mark.follows(rf"{mark.topic}(?: \S+)*") or mark.precedes(rf"(?:the )?{mark.topic}")
+    return not mark.statement.heading and not named_here and mark.topic == "ORDER"
+
+
+def _is_denied(mark: Token) -> bool:
+    if mark.tag == "unsigned":
+        return not mark.follows("not")
+    return mark.follows(_DENIED_BEFORE) or mark.precedes(_DENIED_AFTER)
+
+
+def _signer(mark: Token) -> Token | None:
+    names = [token for token in (*mark.after(), *reversed(mark.before())) if token.tag == "NAME"]
+    return names[0] if names else None
+
+
+def _with_title(name: Token) -> str:
+    claim([name])
+    if not name.precedes(r"(?:[,(/-] )?(?:their |the )?JOB"):
+        return str(name.value)
+    title = []
+    for token in name.after():
+        if token.tag == "JOB" or (title and token.is_a("signatory|of") and token.text[0].isupper()):
+            title.append(token.text)
+        elif title and token.tag == "of" and token.precedes("JOB"):
+            title.append("of")
+        elif title:
+            break
+    return f"{name.value}, {' '.join(title)}"

@@ -1,0 +1,149 @@
+"""A pack as statements of tokens, and the ways to ask what stands near one.
+
+A token's tag is the word itself in lower case, or a kind in capitals: DATE, NUM, PART, CERT...
+Patterns are matched against a few neighbouring tags joined by spaces, so no question costs more
+on a long pack than on a short one.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+WINDOW = 14
+NEGATOR = "(?:no|not|never|without|neither|nor|none|nothing|nobody)"
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern)
+
+
+@dataclass(eq=False, slots=True)
+class Statement:
+    """One sentence, or one labelled line."""
+
+    tokens: list["Token"] = field(default_factory=list)
+    opens_line: bool = False
+    opens_paragraph: bool = False
+    label_length: int = 0
+    heading: str | None = None
+    """The document under whose heading it stands."""
+    is_heading: bool = False
+    tags: str = ""
+
+    def settle(self, tokens: Iterable["Token"]) -> None:
+        """Take these tokens, after a pass has merged or retagged some."""
+        self.tokens = list(tokens)
+        for place, token in enumerate(self.tokens):
+            token.statement, token.place = self, place
+        self.tags = " ".join(token.tag for token in self.tokens)
+
+    def has(self, pattern: str) -> bool:
+        return bool(_compiled(rf"(?<!\S)(?:{pattern})(?!\S)").search(self.tags))
+
+    def label_has(self, pattern: str) -> bool:
+        return any(token.is_a(pattern) for token in self.tokens[: self.label_length])
+
+
+@dataclass(eq=False, slots=True)
+class Token:
+    tag: str
+    text: str
+    value: Any = None
+    statement: Statement = field(default_factory=Statement, repr=False)
+    place: int = 0
+    topic: str | None = None
+    """The document that is being spoken of here."""
+    claimed: bool = False
+    """Whether the reading accounts for it."""
+
+    @property
+    def in_label(self) -> bool:
+        return self.place < self.statement.label_length
+
+    def is_a(self, pattern: str) -> bool:
+        return bool(_compiled(pattern).fullmatch(self.tag))
+
+    def before(self) -> list["Token"]:
+        return self.statement.tokens[max(0, self.place - WINDOW) : self.place]
+
+    def after(self) -> list["Token"]:
+        return self.statement.tokens[self.place + 1 : self.place + 1 + WINDOW]
+
+    def follows(self, pattern: str) -> bool:
+        """Whether the tags just before match; `^` is the start of the statement."""
+        tags = " ".join(token.tag for token in self.before())
+        tags = tags if self.place <= WINDOW else f"… {tags}"
+        return bool(_compiled(rf"(?<!\S)(?:{pattern})$").search(tags))
+
+    def precedes(self, pattern: str) -> bool:
+        """Whether the tags just after match; `$` is the end of the statement."""
+        tags = " ".join(token.tag for token in self.after())
+        return bool(_compiled(rf"(?:{pattern})(?!\S)").match(tags))
+
+
+@dataclass
+class Notes:
+    """The pack being read, with what could not be made out so far."""
+
+    statements: list[Statement]
+    unread: list[str] = field(default_factory=list)
+
+    def tokens(self, pattern: str) -> Iterator[Token]:
+        matches = _compiled(pattern).fullmatch
+        return (t for each in self.statements for t in each.tokens if matches(t.tag))
+
+    def sole(self, name: str, tokens: Iterable[Token]) -> Any:
+        """The one value that these tokens give for a field. If they disagree, it is unread."""
+        values = claim(tokens)
+        if len(values) > 1:
+            self.unread.append(name)
+        return values[0] if len(values) == 1 else None
+
+
+def claim(tokens: Iterable[Token]) -> list[Any]:
+    """Mark tokens as accounted for, and give their distinct values in order."""
+    values = {}
+    for token in tokens:
+        token.claimed = True
+        values[token.value] = None
+    return list(values)
+
+
+def cues(**roles: str) -> dict[str, str]:
+    return {tag: role for role, tags in roles.items() for tag in tags.split()}
+
+
+_LEADING = frozenset(
+    ': ( ) " - = of for is was were are the a an our their only just all whole total in on as at '
+    "says shows lists gives states has quantity qty count part item number p/n lot batch date "
+    "pieces units".split()
+)
+_TRAILING = frozenset(
+    "( of x off PART LOT pieces pcs units items parts ea were are was is be been have has listed "
+    "shown stated on in per by the their our we that which actually total".split()
+)
+
+
+def role_of(token: Token, roles: Mapping[str, str], *, look_ahead: bool = False) -> str | None:
+    """The role that the nearest cue gives a value, else the role of the document it is in."""
+    earlier, adjacent = None, True
+    for other in reversed(token.before()):
+        if earlier := roles.get(other.tag):
+            break
+        if other.tag == token.tag:
+            break
+        adjacent = adjacent and other.tag in _LEADING
+    if earlier and adjacent:
+        return earlier
+    for other in token.after():
+        if other.tag == token.tag:
+            break
+        # A cue that leads on to a value of its own is not this value's cue.
+        if other.tag in roles and not other.precedes(rf"(?:(?:[a-z]+ )?(?::|on|for) )?{token.tag}"):
+            return roles[other.tag]
+        if other.tag not in _TRAILING and (earlier or not look_ahead or other.is_a("[;]|and|but")):
+            break
+    return earlier or roles.get(token.topic or "")
