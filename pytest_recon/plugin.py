@@ -21,6 +21,8 @@ class Hooks:
 
 def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
     pluginmanager.add_hookspecs(Hooks)
+    # pytest would rewrite the asserts of our whole package, on every run that keeps no bytecode.
+    getattr(pluginmanager.rewrite_hook, "_must_rewrite", set()).discard(__package__)
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:

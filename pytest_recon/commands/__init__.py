@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import os
 import pkgutil
 import sys
 from collections.abc import Sequence
@@ -27,6 +28,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return int(parsed.run(parsed))
+    except BrokenPipeError:  # the reader, such as `head`, has what it wanted
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
     except (ReconError, OSError) as error:
         print(f"recon: {error}", file=sys.stderr)
         return 2

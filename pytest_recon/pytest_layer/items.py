@@ -1,7 +1,9 @@
 """A case file as a collector, and each labelled field as a test."""
 
+import os
 import re
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -25,20 +27,28 @@ class FieldFailure(Exception):
 
 
 class FieldItem(pytest.Item):
+    file: "CaseFile"
     job: Job
     field: str
-    check: Callable[["FieldItem", str], None]
 
     def setup(self) -> None:
-        self.check(self, "setup")
+        self.file.check(self, "setup")
 
     def runtest(self) -> None:
-        self.check(self, "call")
+        self.file.check(self, "call")
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
         if isinstance(excinfo.value, FieldFailure):
             return str(excinfo.value)
         return super().repr_failure(excinfo, style)
+
+    @property
+    def ihook(self) -> Any:
+        return self.file.hooks
+
+    @cached_property
+    def location(self) -> tuple[str, int | None, str]:
+        return self.file.relative_path, self.reportinfo()[1], self.name
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, max(self.job.case.line - 1, 0), self.name
@@ -49,6 +59,15 @@ class CaseFile(pytest.File):
     check: Callable[[FieldItem, str], None]
     with_arm: bool
 
+    # pytest would work these two out again for every field.
+    @cached_property
+    def hooks(self) -> Any:
+        return self.ihook
+
+    @cached_property
+    def relative_path(self) -> str:
+        return os.path.relpath(self.path, self.config.rootpath)
+
     def collect(self) -> Iterator[FieldItem]:
         try:
             jobs = self.load(self.path)
@@ -58,5 +77,5 @@ class CaseFile(pytest.File):
             stem = name_stem(job, with_arm=self.with_arm)
             for field in job.case.labels:
                 item = FieldItem.from_parent(self, name=stem + field)
-                item.job, item.field, item.check = job, field, self.check
+                item.file, item.job, item.field = self, job, field
                 yield item

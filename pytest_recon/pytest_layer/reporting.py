@@ -15,6 +15,7 @@ from ..run.finish import finish, stop_buying, unfinished
 from ..run.progress import Progress
 from ..run.run import Job
 from .items import name_stem
+from .listeners import needs_every_report
 from .testing import Testing
 
 ERRORS_SHOWN = 3
@@ -28,6 +29,7 @@ class Reporting:
         self._rows: dict[tuple[str, str], dict[str, Row]] = defaultdict(dict)
         self._worker_tests: Sequence[str] | None = None
         self._progress: Progress | None = None
+        self._workers_started = 0
         self._record: Record | None = None
         self._halt_shown = self._fixture_used = False
 
@@ -37,7 +39,23 @@ class Reporting:
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
         node.workerinput["recon_run"] = self.run.id
+        node.workerinput["recon_every_report"] = needs_every_report(self.config)
+        node.workerinput["recon_place"] = self._workers_started
+        self._workers_started += 1
         self._worker_tests = self._worker_tests or ()
+        if node.gateway.spec.popen and not node.gateway.spec.chdir:
+            return
+        node.workerinput["recon_baselines"] = [
+            (*pairing.key, pairing.baseline.entries)
+            for pairings in self.run.pairings.values()
+            for pairing in pairings
+            if pairing.baseline
+        ]
+        if self.run.buyer:
+            from .remote import serve
+
+            node.workerinput["recon_till"] = channel = node.gateway.newchannel()
+            serve(self.run.buyer.till, channel, node.gateway.id)
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_make_scheduler(self, config: pytest.Config, log: Any) -> Any:
@@ -54,8 +72,12 @@ class Reporting:
         output = getattr(node, "workeroutput", {})
         for suite, kind, count in output.get("recon_left_out", ()):
             self.run.left_out[suite, kind] = count
-        if (output.get("shouldfail") or output.get("shouldstop")) and self.run.may_buy:
-            self.run.buyer.till.halt("interrupted", "the run ended first")  # type: ignore[union-attr]
+        if self.run.buyer and self.run.may_buy:
+            till = self.run.buyer.till
+            if output.get("shouldfail") or output.get("shouldstop"):
+                till.halt("interrupted", "the run ended first")
+            if "recon_till" in node.workerinput:
+                till.ledger.abandon(node.gateway.id)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:

@@ -9,6 +9,7 @@ from ..errors import ReconError
 from ..options import given_options
 from ..run.project import Project
 from ..run.run import Run
+from .fast import FastLane
 from .reporting import Reporting
 from .testing import TESTING, Testing
 
@@ -23,7 +24,11 @@ def start(config: pytest.Config, root: Path) -> None:
     try:
         project = Project(root, config.hook.pytest_recon_suites())
         _protect_snapshots(config, project)
-        run = Run(project, given, run_id=(from_controller or {}).get("recon_run"))
+        run = (
+            Run(project, given)
+            if from_controller is None
+            else _join(project, given, from_controller)
+        )
         if named_an_arm:
             run.check_arms()
     except ReconError as error:
@@ -32,8 +37,23 @@ def start(config: pytest.Config, root: Path) -> None:
         _add_cases_to_testpaths(config, root / "cases")
     config.stash[TESTING] = testing = Testing(config, run)
     config.pluginmanager.register(testing, "recon-testing")
+    config.pluginmanager.register(FastLane(config, testing), "recon-fast")
     if from_controller is None:
         config.pluginmanager.register(Reporting(config, testing, named_an_arm), "recon-reporting")
+
+
+def _join(project: Project, given: dict[str, Any], from_controller: dict[str, Any]) -> Run:
+    """A worker's part in the controller's run. One on another machine keeps nothing itself."""
+    till: Any = None
+    if "recon_till" in from_controller:
+        from .remote import RemoteTill
+
+        till = RemoteTill(from_controller["recon_till"])
+    run = Run(project, given, run_id=from_controller["recon_run"], till=till)
+    for suite, arm, entries in from_controller.get("recon_baselines", ()):
+        if baseline := run.pairing(suite, arm).baseline:
+            baseline.entries = entries
+    return run
 
 
 def _protect_snapshots(config: pytest.Config, project: Project) -> None:

@@ -1,5 +1,6 @@
 """The hooks of a process that collects and runs fields: the only one, or an xdist worker."""
 
+import gc
 import json
 from collections.abc import Generator
 from pathlib import Path
@@ -29,7 +30,7 @@ class Testing:
         self._jobs_of: dict[Path, list[Job]] = {}
         self._sent: set[Job] = set()
         self._faulty = False
-        self._arms_checked = False
+        self._arms_checked = self._paused_gc = False
 
     def load(self, path: Path) -> list[Job]:
         suite = self.run.project.suite_of(path)
@@ -49,6 +50,9 @@ class Testing:
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> CaseFile | None:
         if not (is_case_file(file_path.name) and self.run.project.suite_of(file_path)):
             return None
+        if gc.isenabled():  # items live for the whole run, so looking them over is wasted
+            gc.disable()
+            self._paused_gc = True
         collector = CaseFile.from_parent(parent, path=file_path)
         collector.load, collector.check, collector.with_arm = self.load, self.check, self.with_arm
         return collector
@@ -65,6 +69,9 @@ class Testing:
                 self.run.buyer.stopped = ("halted", "a case file has errors. Correct them first.")
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
+        if self._paused_gc:
+            gc.freeze()
+            gc.enable()
         selected: dict[Job, list[str]] = {}
         for item in session.items:
             if type(item) is FieldItem:
@@ -78,11 +85,7 @@ class Testing:
         self.jobs = list(selected)
         option, worker = self.config.option, self.worker
         debug = bool(getattr(option, "usepdb", False))
-        place = (
-            (int(worker["workerid"].removeprefix("gw")), worker["workercount"])
-            if worker
-            else (0, 1)
-        )
+        place = (worker["recon_place"], worker["workercount"]) if worker else (0, 1)
         cautious = debug or bool(option.maxfail or getattr(option, "stepwise", False))
         self.scorer = Scorer(self.run, self.jobs, share=place, cautious=cautious, debug=debug)
 
@@ -144,6 +147,8 @@ class Testing:
     def pytest_sessionfinish(self) -> None:
         if self.scorer:
             self.scorer.close()
+        if self._paused_gc:
+            gc.freeze()
         if self.worker:
             stop_buying(self.run, say=lambda line: None)
             left_out = [[*key, count] for key, count in self.run.left_out.items()]

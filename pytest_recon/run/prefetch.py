@@ -41,11 +41,14 @@ class Scorer:
         if job.row is None:
             if self._run.settings.capture:
                 output.route()
-            if job in self._places:
+            if self.runs_ahead(job):
                 job.row = self._wait_for(job)
             else:
                 job.row = score(self._run, job, debug=self._debug)
         return job.row
+
+    def runs_ahead(self, job: Job) -> bool:
+        return job in self._places
 
     def close(self) -> None:
         """Drop what has not started. Calls in flight are the buyer's to wait for."""

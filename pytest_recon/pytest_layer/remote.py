@@ -1,0 +1,70 @@
+"""A worker on another machine uses the controller's replies and ledger, over xdist's connection."""
+
+import itertools
+import sqlite3
+import threading
+from concurrent.futures import Future
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ..replies.till import Till
+
+FORWARDED = ("read", "earlier_requests", "claim", "keep", "fail", "halt")
+
+
+def serve(till: "Till", channel: Any, worker: str) -> None:
+    """On the controller: answer one worker's calls."""
+
+    def answer(message: tuple[int, str, tuple[Any, ...]]) -> None:
+        number, name, arguments = message
+        extra = {"via": worker} if name == "claim" else {}
+        reply: tuple[int, Any, str | None]
+        try:
+            if name not in FORWARDED:
+                raise OSError(f"{name} is not served")
+            reply = (number, getattr(till, name)(*arguments, **extra), None)
+        except (OSError, sqlite3.Error) as error:
+            reply = (number, None, f"on the controller: {error}")
+        if not channel.isclosed():
+            channel.send(reply)
+
+    channel.setcallback(answer)
+
+
+class RemoteTill:
+    """On the worker: stands in for a `Till`, for any number of threads."""
+
+    def __init__(self, channel: Any) -> None:
+        self._channel = channel
+        self._numbers = itertools.count()
+        self._waiting: dict[int, Future[Any]] = {}
+        self._lock = threading.Lock()
+        channel.setcallback(self._receive, endmarker=None)
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in FORWARDED:
+            raise AttributeError(name)
+        return lambda *arguments: self._call(name, arguments)
+
+    def ledger_in_use(self, *, by_others: bool) -> None:
+        """The ledger is the controller's."""
+
+    def close(self) -> None:
+        """xdist closes the connection."""
+
+    def _call(self, name: str, arguments: tuple[Any, ...]) -> Any:
+        future: Future[Any] = Future()
+        with self._lock:
+            self._waiting[number := next(self._numbers)] = future
+            self._channel.send((number, name, arguments))
+        return future.result()
+
+    def _receive(self, message: tuple[int, Any, str | None] | None) -> None:
+        gone = "the controller has gone"
+        answers = [message] if message else [(each, None, gone) for each in self._waiting.copy()]
+        for number, value, error in answers:
+            future = self._waiting.pop(number)
+            if error:
+                future.set_exception(OSError(error))
+            else:
+                future.set_result(value)
