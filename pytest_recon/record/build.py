@@ -8,6 +8,7 @@ from ..files import digest
 from ..grading.row import Row
 from ..suite.suite import Suite
 from ..suite.values import plain
+from .compare import against_baseline, side_by_side
 from .directions import buckets, direction_figures
 from .fields import field_figures, rate, tally
 from .history import FORMAT
@@ -21,6 +22,9 @@ def build_record(
     about: dict[str, Any], results: list[dict[str, Any]], conformance: list[dict[str, Any]]
 ) -> Record:
     record = {"format": FORMAT, "run": about, "results": results, "conformance": conformance}
+    record["comparisons"] = [] if about["estimate"] else side_by_side(results)
+    for result in results if about["noisy"] and not about["update"] else ():
+        result["regression"] = against_baseline(result)
     return record | {"problems": problems(record)}
 
 

@@ -2,6 +2,8 @@
 
 import contextlib
 import json
+from collections.abc import Callable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,12 @@ from ..errors import ReconError
 from ..files import private_folder, write_whole
 
 FORMAT = 1
+NEWEST = ("latest", "previous")
+_SECOND = len("20270102-120000")
+_OUTLINED = ("suite", "arm", "packets", "all_right", "guards")
+
+Outline = dict[str, Any]
+"""A run without its rows, kept in `.recon/outlines/` so that a listing opens no large file."""
 
 
 def as_json(record: dict[str, Any]) -> bytes:
@@ -22,17 +30,85 @@ def as_json(record: dict[str, Any]) -> bytes:
 
 def keep(root: Path, record: dict[str, Any]) -> None:
     with contextlib.suppress(OSError):  # a read-only checkout can still be scored
-        write_whole(private_folder(root) / "runs" / f"{record['run']['id']}.json", as_json(record))
+        path = private_folder(root) / "runs" / f"{record['run']['id']}.json"
+        if not path.exists():
+            write_whole(path, as_json(record))
+            _keep_outline(path, record)
 
 
-def load_record(name_or_path: str) -> dict[str, Any]:
+def load_record(name_or_path: str, wanted: Callable[[Outline], bool] = bool) -> dict[str, Any]:
+    """A file, a kept run's id or its start, or the `latest` or `previous` run that is `wanted`."""
     path = Path(name_or_path)
+    is_path = path.is_file() or path.suffix or len(path.parts) != 1
+    return _read(path if is_path else _find(name_or_path, wanted))
+
+
+def outlines() -> Iterator[Outline]:
+    """Newest first. A record that cannot be read is listed, as `unreadable`."""
+    return map(_outline, _kept())
+
+
+def _kept() -> list[Path]:
+    here = Path.cwd()
+    folders = (folder / ".recon" / "runs" for folder in (here, *here.parents))
+    runs = next((folder.glob("*.json") for folder in folders if folder.is_dir()), ())
+    # An id starts with its second; the file's time orders the runs within one.
+    return sorted(runs, key=lambda run: (run.name[:_SECOND], run.stat().st_mtime_ns), reverse=True)
+
+
+def _find(name: str, wanted: Callable[[Outline], bool]) -> Path:
+    if name in NEWEST:
+        fitting = (path for path in _kept() if wanted(_outline(path)))
+        found = list(islice(fitting, NEWEST.index(name), NEWEST.index(name) + 1))
+    else:
+        found = [p for p in _kept() if p.stem.startswith(name) or p.stem[_SECOND + 1 :] == name]
+    if len(found) > 1:
+        raise ReconError(f"{len(found)} runs start with {name!r}. Give more of the id.")
+    if not found:
+        raise ReconError(f"{name}: no such file or kept run. `recon history` lists the runs.")
+    return found[0]
+
+
+def _read(path: Path) -> dict[str, Any]:
     try:
-        record = from_json(path.read_bytes())
-    except (OSError, ValueError) as error:
+        data = path.read_bytes()
+        try:
+            record = from_json(data)
+        except ValueError:  # only the slower parser reads the half surrogates of `as_json`
+            record = json.loads(data)
+    except (OSError, ValueError, RecursionError) as error:
         raise ReconError(f"{path}: cannot be read as a run record ({error}).") from None
     if not isinstance(record, dict) or record.get("format") != FORMAT or "results" not in record:
         raise ReconError(
             f"{path}: not a run record of format {FORMAT}. Write one with --recon-json."
         )
     return record
+
+
+def _outline(path: Path) -> Outline:
+    with contextlib.suppress(OSError, ValueError):
+        return dict(json.loads(_outline_path(path).read_bytes()))
+    try:
+        return _keep_outline(path, _read(path))
+    except (ReconError, KeyError, TypeError):
+        return {"id": path.stem, "unreadable": True, "results": []}
+
+
+def _outline_path(path: Path) -> Path:
+    return path.parent.with_name("outlines") / path.name
+
+
+def _keep_outline(path: Path, record: dict[str, Any]) -> Outline:
+    results = [
+        {key: result[key] for key in _OUTLINED}
+        | {
+            "not_run": sum(each["packets"] for each in result["not_run"].values()),
+            "spend": {key: result["spend"].get(key) for key in ("calls", "usd")}
+            | {"models": result["spend"].get("models", [])},
+        }
+        for result in record["results"]
+    ]
+    outline = {"id": path.stem, "started": record["run"]["started"], "results": results}
+    with contextlib.suppress(OSError):
+        write_whole(_outline_path(path), as_json(outline))
+    return outline

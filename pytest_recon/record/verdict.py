@@ -30,6 +30,10 @@ def problems(record: dict[str, Any]) -> list[str]:
             if gate["status"] in ("fails", "incomplete"):
                 verb = "fails" if gate["status"] == "fails" else "cannot pass an incomplete run"
                 found.append(f"{name}: the gate on {gate['measure']} {verb}")
+        if regression := result.get("regression"):
+            tests = [*regression["fields"].items(), ("whole packets", regression["overall"])]
+            if worse := [each for each, test in tests if test["verdict"] == "worse"]:
+                found.append(f"{name}: significantly worse than the baseline on {', '.join(worse)}")
         extras = [result.get("repeats", {}), *result.get("injection", {}).values()]
         if result["not_run"] or any(each.get("not_run") for each in extras):
             found.append(f"{name}: the run is incomplete")

@@ -5,6 +5,7 @@ from typing import Any
 
 from ..stats.intervals import wilson
 from . import money
+from .comparison import comparison_lines, regression_line
 from .detail import detail_lines
 from .sections import section_lines
 from .text import WIDTH, count, dollars, interval, percent, table, wrap
@@ -16,6 +17,7 @@ def summary_lines(record: dict[str, Any], *, verbose: bool = False) -> list[str]
         list(money.estimate_lines(result) if estimate else _result(result, verbose))
         for result in record["results"]
     ]
+    blocks += [comparison_lines(each, one_run=True) for each in record.get("comparisons", ())]
     for each in () if estimate else record["conformance"]:
         agree = f"{each['right']}/{each['of']} cases agree with their source"
         blocks.append(wrap(f"{each['suite']} · conformance, no reader involved · {agree}"))
@@ -40,6 +42,8 @@ def _result(result: dict[str, Any], verbose: bool) -> Iterator[str]:
         yield from _directions(result)
         yield from _misses(result)
         yield from section_lines(result)
+    if regression := result.get("regression"):
+        yield from wrap(regression_line(regression))
     yield from money.spend_lines(spend)
     if "wanted" in spend:
         yield from wrap(money.finishing_line(spend["wanted"]))

@@ -1,0 +1,72 @@
+"""List the kept runs, newest first, with what changed before each."""
+
+import argparse
+import json
+from typing import Any
+
+from ..errors import ReconError
+from ..record.compare import changes
+from ..record.history import outlines
+from ..reports.text import count, dollars, safe, wrap
+
+Entry = dict[str, Any]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--suite", metavar="NAME", help="only this suite")
+    add("--arm", metavar="NAME", help="only this arm")
+    add("--last", type=int, default=20, metavar="N", help="how many runs (default: %(default)s)")
+    add("--json", action="store_true", help="print them as JSON, with their guards")
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.last < 1:
+        raise ReconError(f"--last is {args.last}. Give 1 or more.")
+    runs = []
+    newer: dict[tuple[str, str], Entry] = {}
+    for outline in outlines():
+        outline["results"] = [
+            result
+            for result in outline["results"]
+            if args.suite in (None, result["suite"]) and args.arm in (None, result["arm"])
+        ]
+        for result in outline["results"]:
+            if following := newer.get(key := (result["suite"], result["arm"])):
+                following["changed"] = _changed(result, following)
+            newer[key] = result
+        if outline["results"] or "unreadable" in outline:
+            runs.append(outline)
+    if args.json:
+        print(json.dumps({"runs": runs[: args.last]}, indent=2))
+        return 0
+    for outline in runs[: args.last]:
+        print(safe(outline["id"]) + (" cannot be read" if "unreadable" in outline else ""))
+        for result in outline["results"]:
+            print(*wrap(f"  {_line(result)}", "    "), sep="\n")
+    if len(runs) > args.last:
+        print(f"... and {count(len(runs) - args.last, 'older run')}; --last shows more")
+    if not runs:
+        print("no such run is kept here. Each pytest or `recon score` run adds one.")
+    return 0
+
+
+def _changed(before: Entry, after: Entry) -> list[str]:
+    """Other cases bring other labels, so labels are named only when the cases are the same."""
+    key = [k for k in ("cases", "labels", "graders") if before["guards"][k] != after["guards"][k]]
+    named = [name for name in key if name != "labels" or "cases" not in key]
+    return named + [change["what"] for change in changes(before, after)]
+
+
+def _line(result: Entry) -> str:
+    spend, ran = result["spend"], result["packets"] > result["not_run"]
+    facts = [
+        result["suite"],
+        f"arm {result['arm']}",
+        f"{result['all_right']:,}/{result['packets']:,} all right" if ran else "not measured",
+        f"{result['not_run']:,} not run" if result["not_run"] else "",
+        dollars(spend["usd"]),
+        ", ".join(spend["models"]),
+        f"changed: {', '.join(result['changed'])}" if result.get("changed") else "",
+    ]
+    return " · ".join(filter(None, facts))
