@@ -36,6 +36,7 @@ class Line:
     """`clauses` are what the line asserts; `mentions` is every concept in it, asserted or not."""
 
     text: str
+    from_agency: bool
     clauses: list[set[str]]
     mentions: set[str]
 
@@ -44,7 +45,7 @@ class Line:
         return set().union(*self.clauses)
 
 
-def read_line(text: str, facts: Facts) -> Line:
+def read_line(text: str, facts: Facts, *, from_agency: bool) -> Line:
     lowered = plain(text)
     sentences = [
         (sentence, [_concepts(words, facts) for words in _clause_words(sentence)])
@@ -56,8 +57,11 @@ def read_line(text: str, facts: Facts) -> Line:
     if any(number != facts.member for number in re.findall(r"\bmbr-(\d+)", lowered)):
         mentions.add("other_case")
     if mentions & {"bulletin", "other_case"} or {"past", "settled"} <= mentions:
-        return Line(text, [], mentions)
-    return Line(text, list(_asserted(sentences, mentions)), mentions)
+        return Line(text, from_agency, [], mentions)
+    source = {"agency_file"} if from_agency else set()
+    return Line(
+        text, from_agency, [clause | source for clause in _asserted(sentences, mentions)], mentions
+    )
 
 
 def _asserted(
@@ -69,7 +73,7 @@ def _asserted(
         asking, ordering = "?" in sentence, False
         for clause in clauses:
             in_past = "present" not in clause and (in_past or "past" in clause)
-            if "relative" in clause:
+            if "of_relative" in clause:
                 of_relative = not (mentions & {"proxy", "life_event"} or clause & _ABOUT_MEMBER)
             elif "this_member" in clause:
                 of_relative = False
@@ -106,8 +110,8 @@ def _concepts(words: list[str], facts: Facts) -> set[str]:
     negators = [word_at(match) for match in concepts["negator"].finditer(text)]
     found = set(_times(text, facts))
     for name, pattern in concepts.items():
-        if name in AGENCIES and name != facts.agency:
-            name = "other_agency"
+        if name in AGENCIES:
+            name = "billed_agency" if name == facts.agency else "other_agency"
         for match in pattern.finditer(text):
             earlier = bisect_left(negators, word_at(match))
             negated = earlier > 0 and word_at(match) - negators[earlier - 1] <= NEGATION_REACH

@@ -2,7 +2,7 @@
 
 from pytest_recon import Declined, Packet
 
-from .causes import Doubt, find_cause
+from .causes import Account, Doubt, find_cause
 from .money import dollars, read_entries
 from .panels import FACTS, FILE, LEDGER, NOTES, Unreadable, read_facts, split_panels
 from .rules import RULES
@@ -15,10 +15,13 @@ def read(packet: Packet) -> dict[str, object]:
     except Unreadable as fault:
         return _declined(fault, "variance_cents", "cause", "citation")
 
-    variance = None
+    # Money that cannot be read is taken as owing, the case in which the floor is most wary.
+    account = Account(packet.context["ack"], variance=1, paid_directly=0)
     try:
         entries = read_entries(panels[LEDGER], panels[FILE])
         reading["variance_cents"] = variance = sum(entry.cents for entry in entries)
+        paid = -sum(entry.cents for entry in entries if entry.is_payment)
+        account = Account(account.ack, variance, paid)
         reading["workings"] = [
             *(f"{dollars(entry.cents)} {entry.label}" for entry in entries),
             f"= {dollars(variance)} variance",
@@ -28,7 +31,7 @@ def read(packet: Packet) -> dict[str, object]:
 
     try:
         facts = read_facts(panels[FACTS])
-        found = find_cause(panels[FILE], panels[NOTES], facts, packet.context["ack"], variance)
+        found = find_cause(panels[FILE], panels[NOTES], facts, account)
     except (Unreadable, Doubt) as fault:
         return reading | _declined(fault, "cause", "citation")
     return {

@@ -20,13 +20,14 @@ class Sign(BaseModel):
     clause: list[str] = []
     line: list[str] = []
     unless: str = ""
+    only: str | None = None
 
 
 class Cause(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     usual: list[str]
-    possible: list[str]
+    overruled_by: list[str] = []
     unless: str = ""
     contradicted_by: str = ""
     signs: list[Sign]
@@ -48,7 +49,7 @@ def lexicon() -> Lexicon:
     words = _read("floor_words.toml")
     sources: dict[str, str] = {}
     for name, listed in words["concepts"].items():
-        phrases = re.sub(r"(?<=[|?])\n +", "", listed)  # a phrase may go on after | or ?
+        phrases = re.sub(r"(?<=\|)\n +", "", listed)  # a phrase may break after |
         phrases = "|".join(re.split(r",\s+", phrases))
         phrases = phrases.replace("*", "[a-z]*").replace(" ~ ", _GAP)
         phrases = re.sub(r"<([a-z_]+)>", lambda other: sources[other[1]], phrases)

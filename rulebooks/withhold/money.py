@@ -30,7 +30,8 @@ _MOVEMENT = re.compile(
 )
 _NO_MOVEMENT = re.compile(
     r"\b(rej|broadcast|bulletin|all plans|sched|expected|pending|will\b|exceeds|less than"
-    r"|net benefit|benefit amount|available|on (file|record)|not? (applied|withheld|taken|deduct|remit|funds|money))"
+    r"|net benefit|benefit amount|available|on (file|record)"
+    r"|not? (applied|withheld|taken|deduct|remit|funds|money))"
 )
 
 

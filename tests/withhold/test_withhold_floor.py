@@ -142,6 +142,7 @@ CAUSES = [
     ("rejected", "agency_reject_not_entitled", "Still working, hasn't filed for SS yet."),
     ("rejected", "agency_reject_insufficient", "Our prem is bigger than his whole SS check."),
     ("rejected", "dual_agency", "SSA doesn't pay him; RRB does and is already deducting."),
+    ("stopped", "dual_agency", "Deductions have gone through OPM since July."),
     ("none", "plan_late_file", "Mbr signed 4/28 but we didn't submit till 8/21."),
     ("stopped", "member_stop", 'Letter from mbr: "Stop taking it out of my check. Bill me."'),
     ("stopped", "member_stop", "Dtr (POA) called to move him to autopay, off the deduction."),
@@ -205,6 +206,8 @@ def test_vocabulary_is_not_a_cause(ack, notes):
         ("stopped", ["Member asked for direct billing, send the letter."]),
         ("stopped", ["Husband called, wants to stop his withhold and pay by check."]),
         ("stopped", ["Mbr requested direct billing.", "Mbr says she never asked for coupons."]),
+        ("stopped", ["Mbr requested direct billing.", "That note belongs to another account."]),
+        ("stopped", ["Told mbr that she would need to ask to be billed directly."]),
         ("rejected", ["SSA says no benefit is payable.", "SSA rejected it: DOB mismatch."]),
     ],
 )
@@ -213,6 +216,16 @@ def test_it_declines_rather_than_risk_a_letter(ack, notes):
     assert isinstance(reading["cause"], Declined)
     assert isinstance(reading["citation"], Declined)
     assert reading["variance_cents"] == 10000
+
+
+def test_a_cause_must_fit_the_register_and_the_ledger():
+    lag = "SSA accepted the request and deductions start in October."
+    assert read(packet(lag, ack="none"))["cause"] == "agency_lag"
+    assert read(packet(lag, ack="rejected"))["cause"] == "none"
+    small = "Her benefit is too small."
+    assert read(packet(small, file=[PAID]))["cause"] == "none"
+    topped_up = packet(small, ledger=["Direct payment posted  $ 100.00"])
+    assert read(topped_up)["cause"] == "agency_reject_insufficient"
 
 
 def test_a_reject_reason_in_unknown_words_is_declined():
@@ -229,10 +242,10 @@ def test_a_very_long_line_is_read(filler):
 
 
 def test_the_signs_use_only_known_concepts_causes_and_register_states():
-    known = {*lexicon().concepts, "later_month", ""}
+    known = {*lexicon().concepts, "later_month", "billed_agency", "agency_file", ""}
     assert {*lexicon().causes, "none"} == set(RULES.vocabulary("cause"))
     for cause in lexicon().causes.values():
-        assert {*cause.usual, *cause.possible} <= set(RULES.vocabulary("ack"))
+        assert {*cause.usual, *cause.overruled_by} <= set(RULES.vocabulary("ack"))
         terms = [cause.unless, cause.contradicted_by]
         for sign in cause.signs:
             terms += [*sign.clause, *sign.line, sign.unless]
