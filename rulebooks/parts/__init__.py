@@ -6,6 +6,7 @@ from typing import Any
 from pytest_recon import Direction, Gate, Packet, Suite
 
 from .models import Context, Reading
+from .probes import PROBES
 from .prompts import READ, whole
 from .rules import RULES, Answer, decide
 
@@ -39,6 +40,7 @@ suite = Suite(
     ],
     gates=[Gate("false_clear", at_most=0, arms=["floor", "paid"])],
     generate=_generate,
+    probes=PROBES,
 )
 
 

@@ -7,6 +7,7 @@ from pytest_recon import Direction, Gate, Prompt, Suite
 
 from . import floor
 from .models import Answer, Context, Reading, ReadingReply, WholeReply
+from .probes import PROBES
 from .prompts import reading_prompt, whole_prompt
 from .rules import RULES, decide
 
@@ -35,5 +36,6 @@ suite = Suite(
     ],
     gates=[Gate("wrong_letter_drafted", at_most=0, arms=["floor", "paid"])],
     generate=_generate,
+    probes=PROBES,
 )
 suite.arm("floor", confidence="stated")(floor.read)
