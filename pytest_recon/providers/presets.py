@@ -62,6 +62,13 @@ PRESETS = {
         own_host="api.anthropic.com",
         catalogue="anthropic",
     ),
+    "typesafe": Preset(
+        protocol="typesafe",
+        base_url="https://api.typesafe.ai/v1",
+        key_variable="TYPESAFE_API_KEY",
+        own_host="api.typesafe.ai",
+        catalogue="typesafe",
+    ),
     "ollama": Preset(base_url="http://127.0.0.1:11434/v1", self_hosted=True),
     "vllm": Preset(base_url="http://127.0.0.1:8000/v1", self_hosted=True),
     "llama.cpp": Preset(base_url="http://127.0.0.1:8080/v1", self_hosted=True),

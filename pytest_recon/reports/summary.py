@@ -5,10 +5,13 @@ from typing import Any
 
 from ..stats.intervals import wilson
 from . import money
-from .comparison import comparison_lines, regression_line
+from .comparison import closing_sentence, comparison_lines, regression_line
+from .confidence import confidence_lines
 from .detail import detail_lines
 from .sections import section_lines
 from .text import WIDTH, count, dollars, interval, percent, table, wrap
+
+SEALED_SECTIONS = ("groups", "reading", "follow_ups", "cascade")
 
 
 def summary_lines(record: dict[str, Any], *, verbose: bool = False) -> list[str]:
@@ -21,27 +24,68 @@ def summary_lines(record: dict[str, Any], *, verbose: bool = False) -> list[str]
     for each in () if estimate else record["conformance"]:
         agree = f"{each['right']}/{each['of']} cases agree with their source"
         blocks.append(wrap(f"{each['suite']} · conformance, no reader involved · {agree}"))
+    return _with_ending(blocks, record)
+
+
+def totals_lines(record: dict[str, Any]) -> list[str]:
+    """A run on held-out cases: counts alone, with no case, answer or crash that would teach."""
+    blocks = [list(_totals(result)) for result in record["results"]]
+    blocks += [
+        wrap(f"{c['after']} against {c['before']}: {closing_sentence(c)}")
+        for c in record["comparisons"]
+    ]
+    return _with_ending(blocks, record)
+
+
+def held_out_line(status: dict[str, Any]) -> str:
+    if "unknown" in status:
+        return f"cannot tell how often it was scored: {status['unknown']}"
+    if not status["scored"]:
+        return "never scored"
+    changed = ", ".join(status["changed"])
+    since = f"changed since: {changed}" if changed else "unchanged since"
+    return f"scored {count(status['scored'], 'time')}; {since}"
+
+
+def _with_ending(blocks: list[list[str]], record: dict[str, Any]) -> list[str]:
     # One cause, such as a missing key, is said once however many suites it stopped.
     halts = (result["not_run"].get("halted") for result in record["results"])
-    causes = dict.fromkeys(halt["detail"] for halt in halts if halt and not estimate)
-    blocks.append([line for cause in causes for line in wrap(f"STOPPED: {cause}")])
-    blocks[-1] += [line for problem in record["problems"] for line in wrap(f"FAILED: {problem}")]
-    return [line for block in blocks if block for line in ["", *block]][1:]
+    causes = dict.fromkeys(h["detail"] for h in halts if h and not record["run"]["estimate"])
+    ending = [line for cause in causes for line in wrap(f"STOPPED: {cause}")]
+    ending += [line for problem in record["problems"] for line in wrap(f"FAILED: {problem}")]
+    return [line for block in [*blocks, ending] if block for line in ["", *block]][1:]
+
+
+def _totals(result: dict[str, Any]) -> Iterator[str]:
+    yield from _heading(result, "held-out packet")
+    yield from table([row[:4] for row in _field_rows(result)], "<>>>")
+    unnamed = {name: each | {"examples": []} for name, each in result["directions"].items()}
+    yield from _directions(result | {"directions": unnamed})
+    yield from _misses(result, details=False)
+    counted = {key: result[key] for key in ("packets", *SEALED_SECTIONS) if key in result}
+    yield from section_lines(counted | {"fields": {}})
+    yield from money.spend_lines(result["spend"])
+
+
+def _heading(result: dict[str, Any], noun: str) -> list[str]:
+    spend = result["spend"]
+    facts = [
+        count(result["packets"], noun),
+        count(spend["calls"], "call"),
+        dollars(spend["usd"]),
+    ]
+    return wrap(" · ".join([result["suite"], f"arm {result['arm']}", *facts]))
 
 
 def _result(result: dict[str, Any], verbose: bool) -> Iterator[str]:
     spend = result["spend"]
-    facts = [
-        count(result["packets"], "packet"),
-        count(spend["calls"], "call"),
-        dollars(spend["usd"]),
-    ]
-    yield from wrap(" · ".join([result["suite"], f"arm {result['arm']}", *facts]))
+    yield from _heading(result, "packet")
     if result["packets"]:
-        yield from _fields(result)
+        yield from table(_field_rows(result), "<>>>><")
         yield from _directions(result)
         yield from _misses(result)
         yield from section_lines(result)
+        yield from confidence_lines(result, verbose)
     if regression := result.get("regression"):
         yield from wrap(regression_line(regression))
     yield from money.spend_lines(spend)
@@ -49,13 +93,16 @@ def _result(result: dict[str, Any], verbose: bool) -> Iterator[str]:
         yield from wrap(money.finishing_line(spend["wanted"]))
     if drafts := result["left_out"].get("drafts"):
         yield f"{count(drafts, 'draft')} not scored: check the labels, then remove `draft`"
+    if held := result["left_out"].get("held_out"):
+        looks = f"; {held_out_line(result['held_out'])}" if "held_out" in result else ""
+        yield from wrap(f"{count(held, 'case')} held out{looks}")
     if changes := result.get("baseline_update"):
         yield f"baseline updated: {changes['accepted']} accepted, {changes['removed']} removed"
     if verbose:
         yield from detail_lines(result)
 
 
-def _fields(result: dict[str, Any]) -> list[str]:
+def _field_rows(result: dict[str, Any]) -> list[list[str]]:
     def cells(name: str, right: int, of: int, bounds: Any) -> list[str]:
         return [name, f"{right}/{of}", percent(right / of), interval(bounds)]
 
@@ -66,7 +113,7 @@ def _fields(result: dict[str, Any]) -> list[str]:
         rows.append([*figures, commonest, _change(field["baseline"])])
     whole = (result["all_right"], result["packets"])
     rows.append([*cells("all_right", *whole, wilson(*whole)), "", ""])
-    return table(rows, "<>>>><")
+    return rows
 
 
 def _change(baseline: dict[str, int]) -> str:
@@ -110,7 +157,7 @@ def _gate(gate: dict[str, Any]) -> str:
     return f"gate {limit} {gate['status'].replace('fails', 'FAILS')}"
 
 
-def _misses(result: dict[str, Any]) -> Iterator[str]:
+def _misses(result: dict[str, Any], *, details: bool = True) -> Iterator[str]:
     if result["unanswered"] or result["not_run"]:
         totals = (
             f"{sum(field[kind] for field in result['fields'].values()):,} {kind.replace('_', ' ')}"
@@ -121,6 +168,6 @@ def _misses(result: dict[str, Any]) -> Iterator[str]:
         parts = (f"{each['fields']:,} {name.replace('_', ' ')}" for name, each in reasons.items())
         yield from wrap(f"unanswered: {', '.join(parts)}")
     for name, each in result["not_run"].items():
-        detail = "" if name == "halted" else ": " + each["detail"].partition("\n")[0]
+        detail = "" if name == "halted" or not details else ": " + each["detail"].partition("\n")[0]
         packets = count(each["packets"], "packet")
         yield from wrap(f"not run ({name.replace('_', ' ')}), {packets}{detail}")

@@ -1,0 +1,116 @@
+"""Score a suite's sealed cases, on the record, or retire them into the development cases."""
+
+import argparse
+import json
+import re
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ..cases.case import Case
+from ..errors import ReconError
+from ..files import read_text, write_whole
+from ..options import add_options, given_options
+from ..record import holdout
+from ..reports.summary import held_out_line, totals_lines
+from ..reports.text import count, wrap
+from ..run.batch import score_all
+from ..run.project import Project
+from ..run.run import Run
+from ..suite.suite import Suite
+
+OPTIONS = ("arm", "max_usd", "max_calls", "rescore", "max_usd_per_day", "max_calls_per_day")
+WHOLE_AND_ONCE: dict[str, Any] = {
+    "held_out": True,
+    "tag": [],
+    "shard": "1/1",
+    "repeat": 1,
+    **dict.fromkeys(("inject", "estimate", "noisy", "refresh"), False),
+    **dict.fromkeys(("json", "html", "markdown"), ""),
+}
+"""Set over `[tool.recon]`, which could otherwise pick out cases or write their answers down."""
+_TOML_MARK = re.compile(r"""^[ \t]*["']?held_out["']?[ \t]*=[ \t]*true[ \t]*(#.*)?$\n?""", re.M)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(required=True, metavar="ACTION")
+    score = actions.add_parser("score", help="log a look at the set, then show its totals")
+    add_options(score.add_argument, (*OPTIONS, "concurrency"))
+    retire = actions.add_parser("retire", help="make the held-out cases ordinary ones")
+    for action, function in ((score, _score), (retire, _retire)):
+        action.add_argument("suite", metavar="SUITE")
+        action.set_defaults(action=function)
+
+
+def run(args: argparse.Namespace) -> int:
+    project = Project.find()
+    suite = project.suite(args.suite)
+    return int(
+        args.action(args, project, suite, [c for c in project.cases(suite) if c.is_held_out])
+    )
+
+
+def _score(args: argparse.Namespace, project: Project, suite: Suite, held: list[Case]) -> int:
+    this = Run(project, given_options(args) | WHOLE_AND_ONCE, suites=[suite.name])
+    jobs = [job for job in this.all_jobs() if not job.case.is_conformance]
+    if not jobs:
+        raise ReconError(f"Suite {suite.name!r} has no held-out cases. Mark some held_out = true.")
+    root, arms = project.root, this.settings.arms
+    earlier = holdout.status(root, suite, lambda: held)
+    if "unknown" in earlier:
+        raise ReconError(earlier["unknown"])
+    holdout.log(root, suite, "look", arms=arms, suite=holdout.fingerprints(root, suite, held))
+    record, interrupted = score_all(this, jobs)
+    holdout.log(root, suite, "totals", arms={r["arm"]: _totals(r) for r in record["results"]})
+    print("\n".join(totals_lines(record)))
+    print("", *wrap(f"before this look: {held_out_line(earlier)}"), sep="\n")
+    print(f"logged in {holdout.log_path(root, suite).relative_to(root).as_posix()}: commit it")
+    return 2 if interrupted else int(bool(record["problems"]))
+
+
+def _totals(result: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "packets": result["packets"],
+        "all_right": result["all_right"],
+        "not_run": sum(each["packets"] for each in result["not_run"].values()),
+        "models": result["spend"].get("models", []),
+        "fields": {name: [each["right"], each["of"]] for name, each in result["fields"].items()},
+    }
+
+
+def _retire(args: argparse.Namespace, project: Project, suite: Suite, held: list[Case]) -> int:
+    scored = len(holdout.looks(project.root, suite))
+    if not held and not scored:
+        raise ReconError(f"Suite {suite.name!r} has no held-out cases, so none can be retired.")
+    lines: dict[Path, set[int]] = {}
+    for case in held:
+        lines.setdefault(project.root / case.file, set()).add(case.line)
+    # Every file is prepared before any is written, so that a refusal changes nothing.
+    for path, data in [(path, _unsealed(path, numbers)) for path, numbers in lines.items()]:
+        write_whole(path, data)
+    holdout.log(project.root, suite, "retired", cases=len(held), looks=scored)
+    print(f"{count(len(held), 'case')} retired after {count(scored, 'look')}.")
+    print("Ordinary runs now score them: accept their misses with --snapshot-update.")
+    return 0
+
+
+def _unsealed(path: Path, held_lines: set[int]) -> bytes:
+    suffix = path.suffix.lower()
+    if suffix == ".jsonl":
+        return b"".join(_unsealed_lines(path, held_lines))
+    if suffix == ".toml":
+        text = read_text(path)
+        for mark in _TOML_MARK.finditer(text):  # the same words may stand in the packet's text
+            if "held_out" not in tomllib.loads(rest := text[: mark.start()] + text[mark.end() :]):
+                return rest.encode()
+    raise ReconError(f"{path}: cannot be rewritten. Clear its `held_out` by hand, and run again.")
+
+
+def _unsealed_lines(path: Path, held_lines: set[int]) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        for number, line in enumerate(file, 1):
+            if number in held_lines:
+                case = {key: value for key, value in json.loads(line).items() if key != "held_out"}
+                line = json.dumps(case, ensure_ascii=False).encode() + b"\n"
+            yield line

@@ -1,0 +1,93 @@
+"""Sealed cases: the committed log of each look at them, and whether the suite changed since."""
+
+import inspect
+import json
+from collections.abc import Callable, Iterable, Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from ..cases.case import Case
+from ..cases.load import read_jsonl
+from ..errors import ReconError
+from ..files import digest, read_text, write_whole
+from ..suite.suite import Prompt, Suite
+from ..suite.values import canonical, plain
+
+Entry = dict[str, Any]
+
+
+def log_path(root: Path, suite: Suite) -> Path:
+    return root / "snapshots" / suite.name / "holdout.jsonl"
+
+
+def log(root: Path, suite: Suite, event: str, /, **facts: Any) -> None:
+    """`event` is a `look`, written before scoring, its `totals`, or the set being `retired`."""
+    path = log_path(root, suite)
+    entry = {"event": event, "at": datetime.now(UTC).isoformat(timespec="seconds"), **facts}
+    lines = [*(read_text(path).splitlines() if path.exists() else ()), json.dumps(entry), ""]
+    write_whole(path, "\n".join(lines).encode(), durable=True)
+
+
+def looks(root: Path, suite: Suite) -> list[Entry]:
+    """The looks since a set was last retired."""
+    path = log_path(root, suite)
+    found: list[Entry] = []
+    for line, entry in read_jsonl(path) if path.exists() else ():
+        if entry.get("event") == "retired":
+            found.clear()
+        elif entry.get("event") == "look" and isinstance(entry.get("suite"), dict):
+            found.append(entry)
+        elif entry.get("event") != "totals":
+            raise ReconError(f"{path}:{line}: not a log entry. Restore it from version control.")
+    return found
+
+
+def status(root: Path, suite: Suite, cases: Callable[[], Iterable[Case]]) -> Entry:
+    """How often the set was scored, and what has `changed` since the last time."""
+    try:
+        if not (earlier := looks(root, suite)):
+            return {"scored": 0, "changed": []}
+        then, now = earlier[-1]["suite"], fingerprints(root, suite, cases())
+    except ReconError as error:  # the development cases' scores stand without it
+        return {"unknown": str(error)}
+    return {"scored": len(earlier), "changed": [key for key in now if then.get(key) != now[key]]}
+
+
+def fingerprints(root: Path, suite: Suite, cases: Iterable[Case]) -> Entry:
+    held = sorted(
+        canonical(
+            plain([case.id, case.text, case.context, case.labels, case.reading, case.missing])
+        )
+        for case in cases
+        if case.is_held_out and not case.is_draft
+    )
+    prompts = {
+        name: prompt.text if isinstance(prompt, Prompt) else prompt
+        for name, prompt in suite.prompts.items()
+        if not callable(prompt)
+    }
+    files = sorted(set(_code_files(root.resolve(), suite)))
+    code = [repr(path.read_bytes().splitlines()) for path in files]
+    return {
+        "code": digest([sorted(code), repr(suite.answer.graders)]),
+        "rulebook": suite.rulebook and suite.rulebook.fingerprint,
+        "prompt": digest(prompts),
+        "held-out set": digest(held),
+    }
+
+
+def _code_files(root: Path, suite: Suite) -> Iterator[Path]:
+    """The files of the suite's functions and of what those import, with their packages."""
+    functions = [suite.decide, *suite.prompts.values(), *(a.function for a in suite.arms.values())]
+    spaces = [getattr(inspect.unwrap(f), "__globals__", {}) for f in functions if callable(f)]
+    used = [value for space in spaces for value in space.values()]
+    names = {space.get("__file__") for space in spaces}
+    names |= {getattr(value, "__file__", None) for value in used if inspect.ismodule(value)}
+    names |= {value.__code__.co_filename for value in used if inspect.isfunction(value)}
+    harness = Path(__file__).resolve().parents[1]
+    for path in (Path(name).resolve() for name in names if name):
+        is_own = path.is_relative_to(root) and "site-packages" not in path.parts
+        if is_own and path.is_file() and not path.is_relative_to(harness):
+            in_package = path.parent != root and path.with_name("__init__.py").is_file()
+            yield from path.parent.rglob("*.py") if in_package else [path]
