@@ -28,7 +28,7 @@ def run(args: argparse.Namespace) -> int:
     given = given_options(args) | {"update": args.snapshot_update, "capture": args.capture}
     this = Run(Project.find(), given, suites=args.suites)
     jobs = this.all_jobs()
-    if not jobs:
+    if not jobs and not this.settings.shard:  # a shard may be dealt no packet
         print("no case was scored. Add cases, or widen the selection.")
         return 5
     record, interrupted = score_all(this, jobs)

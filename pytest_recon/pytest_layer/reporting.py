@@ -103,7 +103,10 @@ class Reporting:
         base = self.config.invocation_params.dir
         self._record = record = finish(self.run, rows, with_workers=with_workers, base=base)
         scored = record["results"] or record["conformance"] or self._fixture_used
-        if self._named_an_arm and not scored and session.exitstatus in (0, 5):
+        if self.run.settings.shard:  # it may be dealt no packet; `recon report` sees the whole
+            if session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
+                session.exitstatus = pytest.ExitCode.OK
+        elif self._named_an_arm and not scored and session.exitstatus in (0, 5):
             record["problems"].append("no case was scored. Add cases, or widen the selection.")
         if record["problems"] and session.exitstatus == pytest.ExitCode.OK:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED

@@ -11,7 +11,7 @@ from ..errors import NotRun, ReconError
 from ..files import write_whole
 from ..grading.grade import not_run_row
 from ..grading.row import Row
-from ..record import history
+from ..record import history, holdout
 from ..record.build import Record, build_record, build_result, conformance_result
 from ..record.gates import check_gates
 from ..record.spend import spend_of
@@ -53,9 +53,11 @@ def finish(run: Run, rows: Rows, *, with_workers: bool = False, base: Path | Non
                 results.append(_result(run, pairing, _in_order(rows, pairing), own_calls))
         if figures := _in_order(rows, run.conformance[suite.name]):
             conformance.append(conformance_result(suite, figures))
-    about = {"id": run.id, "started": run.started.isoformat(timespec="seconds")}
+    about: dict[str, Any] = {"id": run.id, "started": run.started.isoformat(timespec="seconds")}
     modes = {name: getattr(settings, name) for name in ("strict", "noisy", "update", "estimate")}
-    record = build_record(about | modes | {"shard": settings.shard}, results, conformance)
+    chosen = {name: getattr(settings, name) for name in ("tag", "repeat", "inject", "held_out")}
+    about |= {"shard": settings.shard, "settings": {"arms": sorted(settings.arms), **chosen}}
+    record = build_record(about | modes, results, conformance)
     if (results or conformance) and not settings.estimate and not settings.held_out:
         history.keep(run.project.root, record)
     write_reports(run, record, base or Path.cwd())
@@ -108,6 +110,10 @@ def _result(run: Run, pairing: Pairing, rows: list[Row], calls: list[Any]) -> di
     result = build_result(suite, arm.name, arm.confidence_kind, arm.guards, rows)
     result["spend"] = spend_of(rows, calls, run.started.date())
     result["left_out"] = {kind: n for (name, kind), n in run.left_out.items() if name == suite.name}
+    if result["left_out"].get("held_out") and not settings.held_out:
+        result["held_out"] = holdout.status(
+            run.project.root, suite, lambda: run.project.cases(suite)
+        )
     result["gates"] = check_gates(suite, result, lambda: _is_whole(run, pairing, rows))
     if settings.update and not settings.estimate:
         result["baseline_update"] = pairing.baseline.update(rows)
