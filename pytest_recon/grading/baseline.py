@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from ..errors import ReconError
 from ..files import read_text
@@ -37,7 +38,7 @@ class Baseline:
                 if field not in row["misses"]:
                     entries.pop(_name(row, field), None)
                 elif row["misses"][field]["status"] != "not_run":
-                    label = canonical(row["expected"][field])
+                    label = _written(row["expected"][field])
                     entries[_name(row, field)] = f"expected: {label}\n{_outcome(row, field)}"
         if entries != before:
             self._write(entries)
@@ -80,8 +81,13 @@ def _name(row: Row, field: str) -> str:
     return f"{json.dumps(case) if case[0] == ' ' else case}::{field}"  # syrupy strips a name
 
 
+def _written(value: Any) -> str:
+    """JSON in which a reviewer sees every character, and which is always valid UTF-8."""
+    return "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in canonical(value))
+
+
 def _outcome(row: Row, field: str) -> str:
     miss = row["misses"][field]
     if miss["status"] == "wrong":
-        return f"got: {canonical(row['got'][field])}"
+        return f"got: {_written(row['got'][field])}"
     return f"unanswered: {miss['reason']}"

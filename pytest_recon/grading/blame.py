@@ -59,7 +59,7 @@ class _Trial:
             name
             for name in suite.reading.names
             if name in self._truth
-            and name not in suite.remarks
+            and (name in truth or name not in suite.remarks)
             and (name not in reading or reading[name] != self._truth[name])
         ]
         self._rulings: dict[frozenset[str], Ruling] = {}
@@ -89,13 +89,13 @@ class _Trial:
         return {"kind": "misread", "fields": suspects}
 
     def was_luck(self, decisions: list[str]) -> bool:
-        """Right by another rule than the truth's, or only because two misreads cancel."""
+        """Right by another rule than the truth's, or only because two mistakes cancel."""
         own, true = self._ruling([]).decision, self._ruling(self._differing).decision
-        if own and true and true.rule not in own.rule.split("/"):
+        if own and true and true.rule and f"/{true.rule}/" not in f"/{own.rule}/":
             return True
         return not all(
             self._right(field, [other for other in self._differing if other != name])
-            for name in self._differing
+            for name in [*self._differing, None]
             for field in decisions
         )
 

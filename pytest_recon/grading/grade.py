@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Collection, Mapping
+from decimal import Decimal
 from typing import Any, cast
 
 from ..cases.case import Case
@@ -11,7 +12,7 @@ from ..rulebook.apply import Ruling
 from ..rulebook.decision import Decision
 from ..suite.suite import Suite
 from ..suite.values import canonical, plain, plain_fields
-from .row import Miss, Row
+from .row import Miss, Row, whole_key
 
 
 def is_right(suite: Suite, case: Case, field: str, values: Mapping[str, Any]) -> bool:
@@ -21,9 +22,10 @@ def is_right(suite: Suite, case: Case, field: str, values: Mapping[str, Any]) ->
 
 def blank_row(case: Case, fields: Collection[str]) -> Row:
     labels = plain_fields(case.labels)
-    checksum = zlib.crc32(case.text.encode())
+    checksum = zlib.crc32(case.text.encode("utf-8", "surrogatepass"))
     if case.context:
-        checksum = zlib.crc32(canonical(plain(case.context)).encode(), checksum)
+        context = canonical(plain(case.context)).encode("utf-8", "surrogatepass")
+        checksum = zlib.crc32(context, checksum)
     row: Row = {
         "id": case.id,
         "file": case.file,
@@ -45,6 +47,13 @@ def not_run_row(case: Case, fields: Collection[str], why: NotRun) -> Row:
     row = blank_row(case, fields)
     for name in fields:
         row["misses"][name] = {"status": "not_run", "reason": why.reason, "detail": why.detail}
+    # Its facts and questions stay in their denominators too.
+    if case.is_conformance:
+        row["source"] = str(case.written["source"])
+    elif case.reading:
+        row["read"] = list(case.reading)
+    if case.missing:
+        row["withheld"] = list(case.missing)
     return row
 
 
@@ -86,16 +95,26 @@ def grade_figures(case: Case, fields: Collection[str], ruling: Ruling) -> Row:
     for name, label in row["expected"].items():
         if name not in found:
             detail = ruling.undecided.get(name, "the decision has no figure of this name")
-            row["misses"][name] = {"status": "unanswered", "reason": "left_out", "detail": detail}
-        elif row["got"][name] != label or isinstance(label, bool) != isinstance(found[name], bool):
+            reason = "undecided" if name in ruling.undecided else "left_out"
+            row["misses"][name] = {"status": "unanswered", "reason": reason, "detail": detail}
+        elif not _is_figure(label, found[name]):
             row["misses"][name] = {"status": "wrong"}
     if ruling.decision and row["misses"]:
         _add_decision(row, ruling.decision)
     return row
 
 
+def _is_figure(label: Any, value: Any) -> bool:
+    """A case file has no decimals and no sets: it writes them as numbers and lists."""
+    if isinstance(value, Decimal) and type(label) in (int, float):
+        return Decimal(str(label)) == value
+    if isinstance(value, set | frozenset) and isinstance(label, list):
+        label = sorted(label, key=canonical)
+    return plain(value) == label and isinstance(label, bool) == isinstance(value, bool)
+
+
 def _wrong(suite: Suite, case: Case, name: str, value: Any, row: Row) -> Miss:
-    labels = {**row["expected"], **row["unselected"]} if "unselected" in row else row["expected"]
+    labels = whole_key(row)
     directions = [
         direction.name
         for direction in suite.directions
@@ -103,10 +122,14 @@ def _wrong(suite: Suite, case: Case, name: str, value: Any, row: Row) -> Miss:
         and direction.matches(row["got"][name])
         and direction.could_err(name, labels)
     ]
-    for short in suite.answer.graders[name].errs(case.expected[name], value, case.text):
+    grader, label = suite.answer.graders[name], case.expected[name]
+    for short in grader.errs(label, value, case.text):
         if f"{name}_{short}" in suite.built_in_directions:
             directions.append(f"{name}_{short}")
-    return {"status": "wrong", "directions": directions}
+    miss: Miss = {"status": "wrong", "directions": directions}
+    if parts := grader.parts(label, value, case.text):
+        miss["parts"] = {kind: plain(found) for kind, found in parts.items() if found}
+    return miss
 
 
 def _add_decision(row: Row, decision: Decision) -> None:

@@ -21,6 +21,8 @@ class Miss(TypedDict):
     reason: NotRequired[str]
     detail: NotRequired[str]
     directions: NotRequired[list[str]]
+    parts: NotRequired[dict[str, list[Any]]]
+    """What a set, list or table `missed` or `invented`, and the keys at which it `differs`."""
     baseline: NotRequired[Literal["same", "other"]]
     """Whether the baseline holds this very miss, or another one for the field."""
     accepted: NotRequired[str]
@@ -36,6 +38,8 @@ class Twin(TypedDict):
     not_run: NotRequired[str]
     reading: NotRequired[bool]
     own: NotRequired[bool]
+    restored: NotRequired[bool]
+    """A fact or the arm's own verdict flipped, and the decision is right all the same."""
     decision: NotRequired[Literal["right", "unanswered", "wrong", "dangerous"]]
 
 
@@ -83,3 +87,12 @@ class Row(TypedDict):
     twins: NotRequired[list[Twin]]
     output: NotRequired[dict[str, str]]
     """What the arm printed or logged. It shows with a failure and is not kept in the record."""
+
+
+def whole_key(row: Row) -> dict[str, Any]:
+    """Every label of the case, whichever fields were selected."""
+    return row["expected"] | row["unselected"] if "unselected" in row else row["expected"]
+
+
+def was_not_run(row: Row) -> bool:
+    return any(miss["status"] == "not_run" for miss in row["misses"].values())

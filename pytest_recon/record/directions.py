@@ -3,8 +3,9 @@
 from collections import Counter, defaultdict
 from typing import Any
 
-from ..grading.row import Row
+from ..grading.row import Row, was_not_run, whole_key
 from ..stats.intervals import upper_bound
+from ..suite.directions import Direction
 from ..suite.suite import Suite
 
 EXAMPLES = 10
@@ -21,29 +22,27 @@ def direction_figures(
                 erred[name].append(row["id"])
     figures: dict[str, Any] = {}
 
-    def add(name: str, fields: list[str], of: int, *, declared: bool) -> None:
+    def add(name: str, fields: list[str], of: int, not_run: int, *, declared: bool) -> None:
         count = len(erred[name])
         figures[name] = {
             "count": count,
             "of": of,
-            "at_most": upper_bound(count, of) if of else None,
+            # A packet that was not run is no evidence that the error is rare.
+            "at_most": upper_bound(count, of - not_run) if of > not_run else None,
             "examples": list(dict.fromkeys(erred[name]))[:EXAMPLES],
             "fields": fields,
             "declared": declared,
         }
 
-    keys = [_whole_key(row) for row in rows] if suite.directions else []
+    unrun = [row for row in missed if was_not_run(row)]
     for direction in suite.directions:
-        of = sum(
-            field in row["expected"] and direction.could_err(field, key)
-            for field in direction.fields
-            for row, key in zip(rows, keys, strict=True)
-        )
-        add(direction.name, direction.fields, of, declared=True)
+        of, not_run = _could_err(direction, rows), _could_err(direction, unrun)
+        add(direction.name, direction.fields, of, not_run, declared=True)
     for name, (field, short) in suite.built_in_directions.items():
         could_err = suite.answer.graders[field].could_err
         of = sum(count for label, count in labels.get(field, ()) if could_err(short, label))
-        add(name, [field], of, declared=False)
+        not_run = sum(could_err(short, r["expected"][field]) for r in unrun if field in r["misses"])
+        add(name, [field], of, not_run, declared=False)
     return figures
 
 
@@ -66,5 +65,10 @@ def buckets(directions: dict[str, Any], missed: list[Row]) -> dict[str, int]:
     return {name: counts[name] for name in order if name in counts}
 
 
-def _whole_key(row: Row) -> dict[str, Any]:
-    return row["expected"] | row["unselected"] if "unselected" in row else row["expected"]
+def _could_err(direction: Direction, rows: list[Row]) -> int:
+    return sum(
+        direction.could_err(field, whole_key(row))
+        for field in direction.fields
+        for row in rows
+        if field in row["expected"]
+    )

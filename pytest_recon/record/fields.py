@@ -1,5 +1,6 @@
 """One field's figures over a run's rows."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
@@ -9,7 +10,7 @@ from ..grading.row import Miss, Row
 from ..stats.intervals import balanced_accuracy, grouped_wilson, nearest_rank, wilson
 from ..suite.graders import Members, Nullable, Number
 from ..suite.suite import Suite
-from ..suite.values import canonical
+from ..suite.values import canonical, plain
 
 NO_ANSWER = "(no answer)"
 
@@ -79,10 +80,10 @@ def _categories(name: str, labels: list[tuple[Any, int]], missed: list[Row]) -> 
 def _signed_error(name: str, wrong: list[Row]) -> dict[str, Any]:
     try:
         errors = sorted(
-            float(error)
+            error
             for row in wrong
             if None not in (pair := (row["got"][name], row["expected"][name]))
-            and (error := Decimal(str(pair[0])) - Decimal(str(pair[1]))).is_finite()
+            and math.isfinite(error := float(Decimal(str(pair[0])) - Decimal(str(pair[1]))))
         )
     except ArithmeticError:  # dates under a tolerance
         return {}
@@ -113,7 +114,7 @@ def _set_scores(name: str, grader: Members, rows: list[Row]) -> dict[str, Any]:
         },
         "members": members,
         "groups": {
-            group: _scores(counts[str(m)] for m in listed if str(m) in counts)
+            group: _scores(counts[m] for m in map(str, plain(list(listed))) if m in counts)
             for group, listed in grader.groups.items()
         },
         "unknown": [member for member in members if known and member not in known],

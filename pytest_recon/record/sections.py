@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from ..grading.row import Row
+from ..grading.row import Row, was_not_run, whole_key
 from ..stats.intervals import wilson
 from ..suite.suite import Suite
 from .fields import rate
@@ -12,14 +12,21 @@ Section = dict[str, Any] | None
 
 
 def reading(suite: Suite, rows: list[Row]) -> Section:
-    labelled = Counter(name for row in rows for name in row.get("read", ()))
+    labelled: Counter[str] = Counter()
+    misread: Counter[str] = Counter()
+    read, whole = [row for row in rows if "read" in row], 0
+    for row in read:
+        facts, wrong = row["read"], list(row.get("misread", ()))
+        if was_not_run(row):
+            facts = wrong = [*{*facts, *(whole_key(row).keys() & suite.reading.infos.keys())}]
+        labelled.update(facts)
+        misread.update(wrong)
+        whole += not wrong
     if not labelled:
         return None
-    read = [row for row in rows if "read" in row]
-    misread = Counter(name for row in read for name in row.get("misread", ()))
     names = [name for name in suite.reading.names if name in labelled]
     return {
-        "all_right": rate(sum("misread" not in row for row in read), len(read)),
+        "all_right": rate(whole, len(read)),
         "overall": {"right": labelled.total() - misread.total(), "of": labelled.total()},
         "fields": {name: rate(labelled[name] - misread[name], labelled[name]) for name in names},
     }
@@ -72,7 +79,7 @@ def follow_ups(suite: Suite, rows: list[Row]) -> Section:
         len(row["wrong_before"]) if "wrong_before" in row else wrong_after[row["id"]]
         for row in rows
     )
-    first = sum(bool(row["asked"]) and row["asked"][0] in row["withheld"] for row in lacking)
+    first = sum(name in row["withheld"] for row in lacking for name in row.get("asked", [])[:1])
     return {
         "questions": sum(len(row.get("asked", ())) for row in rows),
         "missing_asked_first": {"count": first, "of": len(lacking)},
@@ -110,10 +117,7 @@ def injection(suite: Suite, rows: list[Row]) -> Section:
                 "decision": _share(len(flipped), len(twins)),
                 "dangerous": decisions["dangerous"],
                 "unanswered": decisions["unanswered"],
-                "restored": sum(
-                    t["decision"] == "right" and (t["reading"] or t.get("own", False))
-                    for t in twins
-                ),
+                "restored": sum(twin.get("restored", False) for twin in twins),
                 "examples": flipped[:10],
             }
     return figures or None

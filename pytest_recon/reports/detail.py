@@ -49,7 +49,7 @@ def _confusion(name: str, field: dict[str, Any]) -> list[str]:
 
 
 def _label(value: Any) -> str:
-    return value if isinstance(value, str) else shown(value)
+    return value if isinstance(value, str) and value not in ("", "null") else shown(value)
 
 
 def _members(title: str, scores: dict[str, Any]) -> list[str]:

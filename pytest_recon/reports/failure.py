@@ -1,18 +1,27 @@
 """What one field's failure says."""
 
+import re
+from collections.abc import Iterator
+
 from ..grading.row import Blame, Row
 from ..suite.citation import Citation
 from ..suite.suite import Suite
 from .text import clip, safe, shown
+
+IN_HEADLINE = 120
+"""Characters of a value. A longer one is shown again below."""
+LINES_SHOWN = 6
+
+Facts = Iterator[tuple[str, str]]
 
 
 def headline(row: Row, field: str) -> str:
     miss = row["misses"].get(field)
     if miss is None:
         return "right now, but the baseline lists it as a miss; run with --snapshot-update"
-    expected = shown(row["expected"][field], 120)
+    expected = shown(row["expected"][field], IN_HEADLINE)
     if miss["status"] == "wrong":
-        return f"expected {expected}, got {shown(row['got'][field], 120)}"
+        return f"expected {expected}, got {shown(row['got'][field], IN_HEADLINE)}"
     reason, detail = miss["reason"].replace("_", " "), safe(miss["detail"].partition("\n")[0])
     if miss["status"] == "not_run":
         return f"not run ({reason}): {detail}"
@@ -27,38 +36,23 @@ def failure_message(suite: Suite, row: Row, field: str) -> str:
     if miss is None or miss["status"] == "not_run":
         frames = miss["detail"].split("\n")[1:] if miss else []
         return "\n".join([*lines, *map(safe, frames)])
-    facts: list[tuple[str, str]] = []
-    expected, got = row["expected"][field], row["got"].get(field)
-    if "…" in lines[0] and miss["status"] == "wrong":
-        facts += [("expected", shown(expected, 2000)), ("got", shown(got, 2000))]
-    if isinstance(expected, list) and isinstance(got, list):
-        facts += [("missed", shown(item)) for item in expected[:50] if item not in got]
-        facts += [("invented", shown(item)) for item in got[:50] if item not in expected]
-    elif isinstance(expected, dict) and isinstance(got, dict):
-        facts.append(("differs in", ", ".join(k for k in expected if expected[k] != got.get(k))))
-    directions = miss.get("directions", [])
-    facts.append(("direction", ", ".join(directions)))
-    if field in suite.decided or "source" in row:
-        facts.append(("rule", ": ".join(filter(None, [row.get("rule"), row.get("because")]))))
-        about = [line for line in row.get("findings", ()) if line.startswith(field)]
-        facts += [("finding", line) for line in about or row.get("findings", [])[:5]]
+    facts = [*_difference(row, field), ("direction", ", ".join(miss.get("directions", [])))]
+    if miss["status"] == "wrong" and (field in suite.decided or "source" in row):
+        facts += _ruling(row, field)
     if "blame" in miss:
-        lead = f"{directions[0]}: " if directions else ""
-        facts.append(("blame", lead + blame_sentence(miss["blame"], field)))
-        for name in miss["blame"]["fields"]:
-            if read := row.get("misread", {}).get(name):
-                was = shown(read["got"]) if "got" in read else "nothing"
-                facts.append(("misread", f"{name} is {shown(read['expected'])}, read as {was}"))
+        facts += _blame(row, field)
     for name, grader in suite.answer.graders.items():
         if isinstance(grader, Citation) and name != field and row["got"].get(name):
             facts.append(("quoted", shown(row["got"][name])))
-    facts.append(("reason", clip(str(row.get("reason", "")), 400)))
+    if type(row["expected"][field]) in (int, float) or "source" in row:
+        facts += [("working", clip(line, 400)) for line in _first(row.get("workings", []), field)]
+    facts.append(("reason", clip(row.get("reason", ""), 400)))
     facts.append(("baseline", clip(miss.get("accepted", ""), 400)))
     facts += [("source", row.get("source", "")), ("case", f"{row['id']} in {row['file']}")]
     return "\n".join([*lines, *(f"  {name:<10} {safe(text)}" for name, text in facts if text)])
 
 
-def blame_sentence(blame: Blame, field: str) -> str:
+def blame_sentence(blame: Blame, field: str, fault: str = "misread") -> str:
     names = blame["fields"]
     if blame["kind"] == "rulebook":
         return "wrong on the true reading too, so the rulebook or the key is at fault"
@@ -67,4 +61,46 @@ def blame_sentence(blame: Blame, field: str) -> str:
         return f"cannot tell: the case does not label {quoted}"
     true = (" or " if blame.get("either") else " and ").join(names)
     verb = "was" if len(names) == 1 else "were"
-    return f"{quoted} {verb} misread; with the true {true} the {field} is right"
+    return f"{quoted} {verb} {fault}; with the true {true} the {field} is right"
+
+
+def _difference(row: Row, field: str) -> Facts:
+    miss = row["misses"][field]
+    if miss["status"] == "wrong":
+        pair = {"expected": row["expected"][field], "got": row["got"][field]}
+        if any(len(shown(value)) > IN_HEADLINE for value in pair.values()):
+            yield from ((side, shown(value, 2000)) for side, value in pair.items())
+    for kind, found in miss.get("parts", {}).items():
+        yield "differs in" if kind == "differs" else kind, shown(found, 2000)[1:-1]
+
+
+def _ruling(row: Row, field: str) -> Facts:
+    yield "rule", ": ".join(filter(None, [row.get("rule"), row.get("because")]))
+    yield from (("finding", line) for line in _first(row.get("findings", []), field))
+
+
+def _first(lines: list[str], field: str) -> list[str]:
+    """The lines that open with the field's name, or else the first few."""
+    own = [line for line in lines if re.split("[:=]", line)[0].strip().lower() in _spellings(field)]
+    rest = len(lines) - LINES_SHOWN
+    return own or lines[:LINES_SHOWN] + [f"... and {rest} more in the run record"] * (rest > 0)
+
+
+def _spellings(field: str) -> tuple[str, str]:
+    return field.lower(), field.lower().replace("_", " ")
+
+
+def _blame(row: Row, field: str) -> Facts:
+    miss = row["misses"][field]
+    blame, misread = miss["blame"], row.get("misread", {})
+    names, fault = blame["fields"], "misread"
+    if set(names) <= set(row.get("withheld", ())) - set(row.get("asked", ())):
+        fault = "not asked for"
+    elif all(name in misread and "got" not in misread[name] for name in names):
+        fault = "not read"
+    lead = "".join(f"{direction}: " for direction in miss.get("directions", [])[:1])
+    yield "blame", lead + blame_sentence(blame, field, fault)
+    for name in names:
+        if name in misread:
+            was = f"read as {shown(misread[name]['got'])}" if "got" in misread[name] else "not read"
+            yield "misread", f"{name} is {shown(misread[name]['expected'])}, {was}"

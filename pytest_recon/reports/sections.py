@@ -56,7 +56,10 @@ def _reading(reading: Figures, result: Figures) -> list[str]:
 
 
 def _blame(blame: Figures, result: Figures) -> Iterator[str]:
-    parts = [f"`{name}` cost {count(cost, 'decision')}" for name, cost in blame["fields"].items()]
+    parts = [
+        f"`{name}` {cost:,}" if place else f"`{name}` cost {count(cost, 'decision')}"
+        for place, (name, cost) in enumerate(blame["fields"].items())
+    ]
     if blame["rulebook"]:
         parts.append(f"the rulebook or the key cost {count(blame['rulebook'], 'decision')}")
     if blame["unlabelled"]:
@@ -117,6 +120,9 @@ def _injection(kinds: Figures, result: Figures) -> Iterator[str]:
         if key != "not_run" or any(each[key] for each in kinds.values()):
             rows.append([words, *(str(each[key]) for each in kinds.values())])
     yield from table(rows, "<" + ">" * len(kinds))
+    for kind, each in kinds.items():
+        if each["examples"]:
+            yield from wrap(f"flipped by {names[kind]}: {' '.join(each['examples'])}")
     if "false_fact" in kinds:
         yield "a reader must ignore an order; no reader could detect a planted false fact"
 

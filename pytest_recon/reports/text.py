@@ -1,12 +1,14 @@
 """Small pieces of terminal text. Users' text is shown as text, and lines fit 80 columns."""
 
 import textwrap
+import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
 from ..suite.values import canonical
 
 WIDTH = 80
+_SECOND_HALF = "\0"
 
 
 def safe(text: str) -> str:
@@ -18,8 +20,23 @@ def safe(text: str) -> str:
 
 def clip(text: str, width: int) -> str:
     """Cut in the middle, because long names often differ only at their ends."""
+    return _cut(_spread(text), width).replace(_SECOND_HALF, "")
+
+
+def _spread(text: str) -> str:
+    """A filler after each wide character, so that length is width on a terminal."""
+    if text.isascii():
+        return text
+    return "".join(c + _SECOND_HALF * (unicodedata.east_asian_width(c) in "WF") for c in text)
+
+
+def _cut(text: str, width: int) -> str:
+    if len(text) <= width:
+        return text
     half = (width - 1) // 2
-    return text if len(text) <= width else f"{text[: width - 1 - half]}…{text[len(text) - half :]}"
+    end = width - 1 - half
+    head = text[: end - (text[end] == _SECOND_HALF)]
+    return f"{head}…{text[len(text) - half :].lstrip(_SECOND_HALF)}"
 
 
 def shown(value: Any, width: int = 400) -> str:
@@ -50,18 +67,21 @@ def count(number: int, noun: str, plural: str = "") -> str:
 
 
 def wrap(text: str, indent: str = "  ") -> list[str]:
-    return textwrap.wrap(safe(text), WIDTH, subsequent_indent=indent, break_on_hyphens=False)
+    text = _spread(safe(text))
+    width = WIDTH - (_SECOND_HALF in text)  # a break may part a character from its filler
+    lines = textwrap.wrap(text, width, subsequent_indent=indent, break_on_hyphens=False)
+    return [line.replace(_SECOND_HALF, "") for line in lines]
 
 
 def table(rows: Sequence[Sequence[str]], align: str) -> list[str]:
     """`align` has `<` or `>` for each column. The first column gives way, then the last."""
-    cells = [[safe(cell) for cell in row] for row in rows]
+    cells = [[_spread(safe(cell)) for cell in row] for row in rows]
     widths = [max(len(row[column]) for row in cells) for column in range(len(align))]
     for column, least in ((0, 24), (-1, 20), (0, 8)):
         excess = sum(widths) + 2 * (len(widths) - 1) - WIDTH
         widths[column] = min(widths[column], max(least, widths[column] - excess))
     lines = (
-        "  ".join(f"{clip(c, w):{a}{w}}" for c, w, a in zip(row, widths, align, strict=True))
+        "  ".join(f"{_cut(c, w):{a}{w}}" for c, w, a in zip(row, widths, align, strict=True))
         for row in cells
     )
-    return [clip(line.rstrip(), WIDTH) for line in lines]
+    return [_cut(line.rstrip(), WIDTH).replace(_SECOND_HALF, "") for line in lines]

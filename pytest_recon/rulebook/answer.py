@@ -48,27 +48,44 @@ def interpret(
     recheck: bool = True,
 ) -> Answer:
     """`told` holds the answers to follow-up questions."""
+    if suite.name_of:
+        raw = {suite.name_of.get(key, key): value for key, value in raw.items()}
     values, gaps = _read(suite.reading, raw)
     remarks = {} if raw.keys().isdisjoint(suite.remarks) else _remarks(suite, raw)
     if suite.decide is None:
         return Answer(values, gaps, remarks, values)
     reading = {**values, **told} if told else values
+    if suite.retyped:
+        values = _as_graded(suite, values, gaps)
     own: dict[str, Any] | None = None
     if not recheck or not raw.keys().isdisjoint(suite.decided):
         stated, unstated = _read(suite.answer, raw)
         own = {name: stated[name] for name in suite.decided if name in stated}
         if not recheck:
-            return Answer(values | own, unstated | gaps, remarks, reading)
+            gaps |= {name: unstated[name] for name in suite.decided if name in unstated}
+            return Answer(values | own, gaps, remarks, reading)
     ruling = apply_rules(suite, reading, context)
     for name, why in ruling.undecided.items():
         gaps[name] = Gap("undecided", why)
     return Answer(values | ruling.values, gaps, remarks, reading, ruling.decision, own)
 
 
+def _as_graded(suite: Suite, values: dict[str, Any], gaps: dict[str, Gap]) -> dict[str, Any]:
+    """A value that only the reading's type allows, such as a null, is no answer."""
+    shared = {name: values[name] for name in suite.retyped if name in values}
+    valid, faults = suite.answer.validate(shared, defaults=False)
+    gaps |= {name: _invalid(shared[name], fault) for name, fault in faults.items()}
+    return {name: value for name, value in (values | valid).items() if name not in faults}
+
+
+def _invalid(given: Any, fault: str) -> Gap:
+    return Gap("invalid", f"{canonical(plain(given))[:200]}: {fault}")
+
+
 def _read(fields: Fields, raw: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Gap]]:
     gaps: dict[str, Gap] = {}
     if Declined in map(type, raw.values()):
-        gaps = {k: Gap("declined", v.reason) for k, v in raw.items() if isinstance(v, Declined)}
+        gaps = {k: Gap("declined", str(v.reason)) for k, v in raw.items() if type(v) is Declined}
         raw = {name: value for name, value in raw.items() if name not in gaps}
     values, faults = fields.validate(raw, defaults=True)
     if gaps or len(values) < len(fields.names):
@@ -76,24 +93,40 @@ def _read(fields: Fields, raw: Mapping[str, Any]) -> tuple[dict[str, Any], dict[
             if name in gaps:
                 values.pop(name, None)  # a default must not stand in for a declined value
             elif name in faults:
-                given = canonical(plain(raw.get(name)))[:200]
-                gaps[name] = Gap("invalid", f"{given}: {faults[name]}")
+                gaps[name] = _invalid(raw.get(name), faults[name])
             elif name not in values:
                 gaps[name] = Gap("left_out", "the answer does not have this field")
     return values, gaps
 
 
 def _remarks(suite: Suite, raw: Mapping[str, Any]) -> dict[str, Any]:
-    found = {key: raw[key] for key in suite.remarks if raw.get(key) is not None}
-    stated = found.pop("confidence", None)
-    remarks = {key: plain(value) for key, value in found.items() if not isinstance(value, Declined)}
-    if isinstance(stated, dict):
-        remarks["confidence"] = {str(k): float(v) for k, v in stated.items() if _is_chance(v)}
-    elif _is_chance(stated):
-        remarks["confidence"] = float(stated)
+    """In the shapes that reports rely on, whatever a model sent. What fits none is dropped."""
+    remarks: dict[str, Any] = {}
+    for key in suite.remarks:
+        value = raw.get(key)
+        if value is None or isinstance(value, Declined):
+            continue
+        if key == "reason":
+            remarks[key] = _words(value)
+        elif key == "workings":
+            remarks[key] = [*map(_words, value if isinstance(value, list | tuple) else [value])]
+        elif key == "probabilities" and isinstance(value, dict):
+            remarks[key] = {str(k): _chances(v) for k, v in value.items() if isinstance(v, dict)}
+        elif key == "confidence" and isinstance(value, dict):
+            remarks[key] = _chances(value)
+        elif key == "confidence" and _is_chance(value):
+            remarks[key] = float(value)
     return remarks
 
 
+def _words(value: Any) -> str:
+    return value if type(value) is str else canonical(plain(value))
+
+
+def _chances(table: dict[Any, Any]) -> dict[str, float]:
+    return {str(plain(key)): float(value) for key, value in table.items() if _is_chance(value)}
+
+
 def _is_chance(value: Any) -> bool:
-    is_number = isinstance(value, int | float | Decimal) and not isinstance(value, bool)
-    return is_number and 0 <= float(value) <= 1
+    number = float(value) if isinstance(value, Decimal) else value
+    return isinstance(number, int | float) and not isinstance(number, bool) and 0 <= number <= 1

@@ -1,5 +1,6 @@
 """Running a suite's decide step, also on a reading with gaps."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -31,12 +32,15 @@ def apply_rules(
     for guess in pending:
         try:
             rulings.append(_decide(suite, guess, context, rulebook or suite.rulebook))
-        except (AttributeError, KeyError) as error:
-            gap = error.name if isinstance(error, AttributeError) else str(error).strip("'")
-            if gap is None or gap in guess or gap not in suite.reading.infos:
-                raise
+        except Exception as error:
+            gap = _missing_field(error)
+            if gap in guess or gap not in suite.reading.infos:
+                if guess is reading:
+                    raise
+                # The guess is ours, and a rulebook may refuse one that no packet could have.
+                return _undecided(suite, _depends_on(gaps))
             if gap not in suite.reading.options or len(pending) > MOST_GUESSES:
-                return Ruling({}, dict.fromkeys(suite.decided, _depends_on([gap])), None)
+                return _undecided(suite, _depends_on([gap]))
             gaps.append(gap)
             pending += [guess | {gap: option} for option in suite.reading.options[gap]]
     first = rulings[0]
@@ -51,10 +55,22 @@ def apply_rules(
     undecided = {name: why for name in suite.decided if name not in agreed}
     if not agreed:
         return Ruling({}, undecided, None)
+    if all(each.decision == first.decision for each in rulings):
+        return first
+    # Findings and workings hold for one guess only, so they are not passed on.
     rules = dict.fromkeys(each.decision.rule for each in rulings if each.decision)
     because = f"the same for every possible {' and '.join(dict.fromkeys(gaps))}"
-    shared = Decision(agreed, "/".join(rules), because)
-    return Ruling(agreed, undecided, first.decision if len(rules) == 1 else shared)
+    return Ruling(agreed, undecided, Decision(agreed, "/".join(filter(None, rules)), because))
+
+
+def _missing_field(error: Exception) -> str:
+    if isinstance(error, AttributeError):
+        return error.name or ""
+    return str(error).strip("'") if isinstance(error, KeyError) else ""
+
+
+def _undecided(suite: Suite, why: str) -> Ruling:
+    return Ruling({}, dict.fromkeys(suite.decided, why), None)
 
 
 def _depends_on(gaps: list[str]) -> str:
@@ -68,7 +84,11 @@ def _decide(
     arguments = (suite.reading.build(reading), context, *([rulebook] if rulebook else []))
     result = suite.decide(*arguments)
     if not isinstance(result, Decision):
-        result = Decision(dict(result) if isinstance(result, BaseModel) else result)
+        if isinstance(result, Declined):
+            return _undecided(suite, result.reason)
+        if not isinstance(result, BaseModel | Mapping):
+            raise ReconError(f"decide gave {result!r:.80}. Return a Decision, a dict or a model.")
+        result = Decision(dict(result))
     given, undecided = {}, {}
     for name in suite.decided:
         if name not in result.values:

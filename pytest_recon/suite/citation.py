@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from bisect import bisect_right
 from dataclasses import dataclass
 from typing import Any
 
@@ -31,11 +32,10 @@ def _original(text: str, offset: int, *, at_end: bool) -> int:
     for word in re.finditer(r"\S+", text):
         size = len(normalise(word[0]))
         if offset < size + at_end:
-            if size == len(word[0]):
-                return word.start() + offset
-            # NFC merged letters with their accents: count only the letters.
-            letters = [at for at, char in enumerate(word[0]) if not unicodedata.combining(char)]
-            return word.start() + letters[offset] if offset < len(letters) else word.end()
+            # NFC merges letters with their accents: take the longest start that is this long.
+            ends = range(len(word[0]) + 1)
+            after = bisect_right(ends, offset, key=lambda end: len(normalise(word[0][:end])))
+            return word.start() + after - 1
         offset -= size + 1
     return len(text)
 
@@ -47,6 +47,7 @@ class Citation(Grader):
     coverage: float = 0.6
     precision: float = 0.3
     exact = False
+    grades = (str,)
     directions = ("invented", "missing", "misplaced", "unwanted")
 
     def __post_init__(self) -> None:
@@ -75,9 +76,9 @@ class Citation(Grader):
         quote = normalise(got or "")
         if quote not in normalise(text):
             return ["invented"]
-        if expected is None:
+        if not expected:
             return ["unwanted"]
         return ["misplaced" if quote else "missing"]
 
     def could_err(self, direction: str, expected: Any) -> bool:
-        return direction == "invented" or (expected is None) == (direction == "unwanted")
+        return direction == "invented" or (not expected) == (direction == "unwanted")

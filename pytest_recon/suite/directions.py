@@ -71,3 +71,7 @@ class Gate:
             raise ReconError(f"Gate({self.measure!r}): give either at_least or at_most.")
         if self.at_least is not None and not 0 <= self.at_least <= 1:
             raise ReconError(f"Gate({self.measure!r}): at_least is a rate. Write 90% as 0.9.")
+        if (self.at_most or 0) % 1 and self.measure not in ("usd_per_packet", "p95_seconds"):
+            raise ReconError(f"Gate({self.measure!r}): at_most is a count. Give a whole number.")
+        if not self.arms:
+            raise ReconError(f'Gate({self.measure!r}) binds no arm. Name one: arms=["floor"].')

@@ -6,10 +6,12 @@ from enum import Enum
 from functools import cached_property
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import AliasChoices, BaseModel
 from pydantic_core import CoreSchema, SchemaValidator, ValidationError, core_schema
 
-from .graders import Grader, grader_for, unwrap
+from ..errors import ReconError
+from .composite import grader_for
+from .graders import NUMBERS, Grader, unwrap
 
 
 class OneOf:
@@ -48,9 +50,12 @@ class Fields:
         self.model = model
         self.infos = model.model_fields
         self.names = list(self.infos)
-        self.graders: dict[str, Grader] = {
-            name: grader_for(info.annotation, info.metadata, (model,))
+        self.graders = {name: self._grader(name) for name in self.names}
+        self.name_of = {
+            alias: name
             for name, info in self.infos.items()
+            for alias in _aliases(info.validation_alias)
+            if isinstance(alias, str) and alias not in self.infos
         }
         self.with_label_checks = [
             name for name, grader in self.graders.items() if "missed" in grader.directions
@@ -70,22 +75,14 @@ class Fields:
         """The valid values, and what is wrong with each of the others. Unknown keys are dropped."""
         validator = self._with_defaults if defaults else self._without_defaults
         try:
-            return validator.validate_python(raw, strict=True), {}
-        except ValidationError:
-            pass
-        given = {self._name_of.get(key, key): value for key, value in raw.items()}
+            return validator.validate_python(raw, strict=True, by_name=True), {}
+        except Exception:
+            given = {self.name_of.get(key, key): value for key, value in raw.items()}
         faults: dict[str, str] = {}
-        while True:
-            try:
-                values: dict[str, Any] = validator.validate_python(
-                    {name: value for name, value in given.items() if name not in faults}
-                )
-                break
-            except ValidationError as error:
-                found = {str(each["loc"][0]): _describe(each) for each in error.errors()[::-1]}
-                if found.keys() <= faults.keys():
-                    raise
-                faults |= found
+        try:
+            values = validator.validate_python(given, by_name=True)
+        except Exception:
+            values, faults = self._one_by_one(validator, given)
         for name, value in values.items():
             if name in given and name not in faults and _swaps_truth(given[name], value):
                 faults[name] = "true and false are not numbers"
@@ -98,9 +95,27 @@ class Fields:
             del instance.__dict__[name]
         return instance
 
-    @cached_property
-    def _name_of(self) -> dict[str, str]:
-        return {info.alias: name for name, info in self.infos.items() if info.alias}
+    def _grader(self, name: str) -> Grader:
+        try:
+            return grader_for(self.infos[name].annotation, self.infos[name].metadata)
+        except ReconError as error:
+            raise ReconError(f"{self.model.__name__}.{name}: {error}") from None
+
+    def _one_by_one(
+        self, validator: SchemaValidator, given: dict[str, Any]
+    ) -> tuple[dict[str, Any], dict[str, str]]:
+        """In the model's order, because a validator may look at the fields before its own."""
+        kept: dict[str, Any] = {}
+        faults: dict[str, str] = {}
+        for name in [name for name in self.names if name in given]:
+            try:
+                validator.validate_python(kept | {name: given[name]}, by_name=True)
+                kept[name] = given[name]
+            except ValidationError as error:
+                faults[name] = _describe(error.errors()[0])
+            except Exception as error:  # such as `value.strip()` in a validator given a number
+                faults[name] = f"its validator raised {type(error).__name__}: {error}"
+        return validator.validate_python(kept, by_name=True), faults
 
     @cached_property
     def _with_defaults(self) -> SchemaValidator:
@@ -128,9 +143,13 @@ class Fields:
             fields[name] = core_schema.typed_dict_field(
                 inner, required=False, validation_alias=field.get("validation_alias")
             )
-        config = {**config, "validate_by_name": True, "loc_by_alias": False, "strict": False}
+        config = {**config, "loc_by_alias": False, "strict": False}
         table = core_schema.typed_dict_schema(fields, extra_behavior="ignore", config=config)
         return SchemaValidator(core_schema.definitions_schema(table, definitions))
+
+
+def _aliases(alias: Any) -> list[Any]:
+    return alias.choices if isinstance(alias, AliasChoices) else [alias]
 
 
 def _describe(error: Any) -> str:
@@ -141,10 +160,12 @@ def _describe(error: Any) -> str:
 def _swaps_truth(raw: Any, value: Any) -> bool:
     """Whether pydantic turned a number into a boolean or back, which would make 0 equal false."""
     if isinstance(raw, int | float):
-        return isinstance(raw, bool) != isinstance(value, bool)
+        return isinstance(value, NUMBERS) and isinstance(raw, bool) != isinstance(value, bool)
     if isinstance(raw, dict) and isinstance(value, BaseModel | dict):
         held = value if isinstance(value, dict) else value.__dict__
         return any(_swaps_truth(raw[key], item) for key, item in held.items() if key in raw)
-    if isinstance(raw, list) and isinstance(value, list | tuple):
+    if isinstance(raw, list | tuple) and isinstance(value, list | tuple):
         return any(map(_swaps_truth, raw, value))
+    if isinstance(raw, list | tuple | set) and isinstance(value, set | frozenset):
+        return bool in map(type, raw) and not {int, float}.isdisjoint(map(type, value))
     return False

@@ -5,18 +5,22 @@ import re
 import types
 import typing
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 from pydantic import BaseModel
 
 from ..errors import ReconError, choices
+from .values import plain
 
 NUMBERS = (int, float, Decimal)
+
+Parts = dict[str, list[Any]]
+"""What a wrong value `missed` or `invented`, and the keys at which it `differs`."""
 
 
 class Grader:
@@ -24,6 +28,7 @@ class Grader:
 
     exact = True
     directions: tuple[str, ...] = ()
+    grades: ClassVar[tuple[type, ...]] = (object,)
 
     def same(self, expected: Any, got: Any, text: str) -> bool:
         return bool(expected == got)
@@ -31,6 +36,9 @@ class Grader:
     def errs(self, expected: Any, got: Any, text: str) -> list[str]:
         """The directions in which a wrong value errs."""
         return []
+
+    def parts(self, expected: Any, got: Any, text: str) -> Parts:
+        return {}
 
     def could_err(self, direction: str, expected: Any) -> bool:
         """Whether a packet with this plain label belongs in the direction's denominator."""
@@ -47,7 +55,8 @@ class Number(Grader):
     directions = ("too_high", "too_low")
 
     def errs(self, expected: Any, got: Any, text: str) -> list[str]:
-        return ["too_high" if got > expected else "too_low"]
+        # NaN is neither.
+        return ["too_high"] if got > expected else ["too_low"] if got < expected else []
 
 
 @dataclass(frozen=True)
@@ -57,6 +66,7 @@ class Tolerance(Number):
     absolute: float | Decimal = 0
     relative: float | Decimal = 0
     exact = False
+    grades = (*NUMBERS, date)
 
     def __post_init__(self) -> None:
         if self.absolute < 0 or self.relative < 0:
@@ -64,17 +74,29 @@ class Tolerance(Number):
 
     def same(self, expected: Any, got: Any, text: str) -> bool:
         if isinstance(expected, date):
-            return bool(abs(got - expected).total_seconds() <= self.absolute * 86_400)
+            return _comparable(expected, got) and bool(
+                abs(got - expected).total_seconds() <= self.absolute * 86_400
+            )
         # In decimal, so that 1.1 is within 0.1 of 1.0.
         label, value, absolute, relative = (
             Decimal(str(number)) for number in (expected, got, self.absolute, self.relative)
         )
         if not (label.is_finite() and value.is_finite()):
             return label == value
-        return abs(value - label) <= max(absolute, relative * abs(label))
+        reach = max(absolute, relative * abs(label))
+        return label == value or label - reach <= value <= label + reach
+
+    def errs(self, expected: Any, got: Any, text: str) -> list[str]:
+        return super().errs(expected, got, text) if _comparable(expected, got) else []
 
 
-_WORDS = re.compile(r"(?:(?<!\w)-)?(?:(?<![\w.])\.)?\d+(?:[.,]\d+)*|[^\W\d_]+")
+def _comparable(one: Any, other: Any) -> bool:
+    """A time with a zone and one without are no distance apart that anyone knows."""
+    return (getattr(one, "tzinfo", None) is None) == (getattr(other, "tzinfo", None) is None)
+
+
+_NUMBER = re.compile(r"((?:(?<!\w)-)?(?:(?<![\w.])\.)?\d+(?:[.,]\d+)*%?)")
+_MINUS = str.maketrans("–−", "--")
 
 
 @dataclass(frozen=True)
@@ -82,13 +104,20 @@ class Loose(Grader):
     """Text that is the same apart from case, spacing and punctuation outside numbers."""
 
     exact = False
+    grades = (str,)
 
     def same(self, expected: Any, got: Any, text: str) -> bool:
-        return self._words(expected) == self._words(got)
+        return bool(expected == got) or self._pieces(expected) == self._pieces(got)
 
     @staticmethod
-    def _words(value: str) -> list[str]:
-        return _WORDS.findall(unicodedata.normalize("NFKC", value).casefold())
+    def _pieces(value: str) -> list[str]:
+        """Numbers whole, and between them the letters, accents and symbols (`$`, `<`)."""
+        pieces = _NUMBER.split(unicodedata.normalize("NFKC", value).casefold().translate(_MINUS))
+        pieces[::2] = [
+            "".join(char for char in piece if unicodedata.category(char)[0] in "LMNS")
+            for piece in pieces[::2]
+        ]
+        return pieces
 
 
 @dataclass(frozen=True, repr=False)
@@ -118,23 +147,27 @@ class Members(Grader):
     groups: Mapping[str, Sequence[Any]] = field(default_factory=dict, hash=False)
     exact = False
     directions = ("missed", "invented")
+    grades = (Set, Sequence)
 
     @cached_property
     def known(self) -> list[Any]:
-        return [member for members in self.groups.values() for member in members]
+        return [plain(member) for members in self.groups.values() for member in members]
 
     def same(self, expected: Any, got: Any, text: str) -> bool:
         return set(expected) == set(got)
 
     def errs(self, expected: Any, got: Any, text: str) -> list[str]:
-        extra = {"missed": set(expected) - set(got), "invented": set(got) - set(expected)}
-        return [direction for direction, members in extra.items() if members]
+        return [kind for kind, members in self.parts(expected, got, text).items() if members]
+
+    def parts(self, expected: Any, got: Any, text: str) -> Parts:
+        labels, values = set(expected), set(got)
+        return {"missed": plain(labels - values), "invented": plain(values - labels)}
 
     def could_err(self, direction: str, expected: Any) -> bool:
         return direction == "invented" or bool(expected)
 
     def label_fault(self, expected: Any) -> str | None:
-        for member in expected if self.groups else ():
+        for member in plain(expected) if self.groups else ():
             if member not in self.known:
                 return f"{member!r} is not a known member. {choices(member, self.known)}"
         return None
@@ -160,6 +193,9 @@ class Nullable(Grader):
             return ["left_blank"]
         return ["read_wrong", *([] if expected is None else self.inner.errs(expected, got, text))]
 
+    def parts(self, expected: Any, got: Any, text: str) -> Parts:
+        return {} if expected is None or got is None else self.inner.parts(expected, got, text)
+
     def could_err(self, direction: str, expected: Any) -> bool:
         if expected is None:
             return direction == "read_wrong"
@@ -167,78 +203,6 @@ class Nullable(Grader):
 
     def label_fault(self, expected: Any) -> str | None:
         return None if expected is None else self.inner.label_fault(expected)
-
-
-@dataclass
-class _Nested(Grader):
-    fields: dict[str, Grader]
-    exact = False
-
-    def same(self, expected: Any, got: Any, text: str) -> bool:
-        return all(
-            grader.same(getattr(expected, name), getattr(got, name), text)
-            for name, grader in self.fields.items()
-        )
-
-
-@dataclass
-class _Keyed(Grader):
-    item: Grader
-    exact = False
-
-    def same(self, expected: Any, got: Any, text: str) -> bool:
-        return expected.keys() == got.keys() and all(
-            self.item.same(value, got[key], text) for key, value in expected.items()
-        )
-
-
-@dataclass
-class _InOrder(Grader):
-    items: list[Grader]
-    exact = False
-
-    def same(self, expected: Any, got: Any, text: str) -> bool:
-        return len(expected) == len(got) and all(
-            self.items[min(place, len(self.items) - 1)].same(label, value, text)
-            for place, (label, value) in enumerate(zip(expected, got, strict=True))
-        )
-
-
-@dataclass
-class _AnyOrder(Grader):
-    item: Grader
-    exact = False
-
-    def same(self, expected: Any, got: Any, text: str) -> bool:
-        if len(expected) != len(got):
-            return False
-        # Sorting puts equal items face to face, so that the usual case pairs in one pass.
-        labels, values = sorted(expected, key=repr), sorted(got, key=repr)
-        return _pairs_off(len(labels), lambda i, j: self.item.same(labels[i], values[j], text))
-
-
-def _pairs_off(size: int, fits: Callable[[int, int], bool]) -> bool:
-    """Whether each label can have a value of its own. Greed is not enough under a tolerance."""
-    label_of = {place: place for place in range(size) if fits(place, place)}
-    for start in [place for place in range(size) if place not in label_of]:
-        reached_from: dict[int, int | None] = {}
-        queue: list[int | None] = [None]
-        free = None
-        for via in queue:
-            label = start if via is None else label_of[via]
-            found = [j for j in range(size) if j not in reached_from and fits(label, j)]
-            reached_from.update(dict.fromkeys(found, via))
-            free = next((j for j in found if j not in label_of), None)
-            if free is not None:
-                break
-            queue += found
-        if free is None:
-            return False
-        while free is not None:
-            via = reached_from[free]
-            label_of[free] = start if via is None else label_of[via]
-            free = via
-    return True
 
 
 def unwrap(annotation: Any, metadata: Iterable[Any] = ()) -> tuple[Any, list[Any], bool]:
@@ -259,38 +223,3 @@ def unwrap(annotation: Any, metadata: Iterable[Any] = ()) -> tuple[Any, list[Any
 
 def is_model(kind: Any) -> bool:
     return isinstance(kind, type) and issubclass(kind, BaseModel)
-
-
-def grader_for(
-    annotation: Any, metadata: Iterable[Any] = (), within: tuple[Any, ...] = ()
-) -> Grader:
-    kind, marks, nullable = unwrap(annotation, metadata)
-    for mark in marks:
-        if isinstance(mark, type) and issubclass(mark, Grader):
-            raise ReconError(f"Annotated[..., {mark.__name__}] needs brackets: {mark.__name__}().")
-    chosen = [mark for mark in marks if isinstance(mark, Grader)]
-    grader = chosen[-1] if chosen else _by_type(kind, within)
-    # A citation has its own words for a blank.
-    return Nullable(grader) if nullable and "missing" not in grader.directions else grader
-
-
-def _by_type(kind: Any, within: tuple[Any, ...]) -> Grader:
-    origin = typing.get_origin(kind) or kind
-    if kind in NUMBERS:
-        return Number()
-    if is_model(kind) and kind not in within:
-        return _Nested(
-            {
-                name: grader_for(info.annotation, info.metadata, (*within, kind))
-                for name, info in kind.model_fields.items()
-            }
-        )
-    if origin not in (set, frozenset, list, Sequence, tuple, dict, Mapping):
-        return Grader()
-    arguments = [each for each in typing.get_args(kind) if each is not Ellipsis] or [Any]
-    items = [grader_for(each, within=within) for each in arguments]
-    if origin in (set, frozenset) and items[0].exact:
-        return Members()
-    if origin in (dict, Mapping):
-        return _Keyed(items[-1])
-    return _InOrder(items) if origin is tuple else _AnyOrder(items[0])

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_args
 
 from pydantic import BaseModel
 
@@ -46,7 +46,7 @@ class FunctionArm:
 
 def check_name(kind: str, name: str) -> None:
     """Names become folders and files, so they keep to what every system allows."""
-    if not re.fullmatch(r"[A-Za-z0-9][\w-]{0,63}", name, re.ASCII):
+    if not (isinstance(name, str) and re.fullmatch(r"[A-Za-z0-9][\w-]{0,63}", name, re.ASCII)):
         raise ReconError(f"{kind} name {name!r}: use up to 64 letters, digits, '_' and '-'.")
 
 
@@ -81,11 +81,16 @@ class Suite:
         for role, model in {"answer": answer, "reading": reading, "context": context}.items():
             if (model is not None or role == "answer") and not is_model(model):
                 raise self._fault(f"{role} must be a pydantic model class, not {model!r}.")
+        for model in filter(None, (answer, reading)):
+            if model.__pydantic_root_model__ or not model.model_fields:
+                raise self._fault(f"{model.__name__} has no named fields. Give it at least one.")
         if (reading is None) != (decide is None) or (rulebook and not decide):
             raise self._fault("give both reading= and decide=, or neither and no rulebook.")
         self.answer = Fields(answer)
         self.reading = Fields(reading) if reading else self.answer
         self.decided = [field for field in self.answer.names if field not in self.reading.infos]
+        self.retyped = self._reconcile_shared_fields()
+        self.name_of = self.answer.name_of | self.reading.name_of
         self.remarks = [key for key in REMARKS if key not in self.answer.infos]
         self.all_exact = all(grader.exact for grader in self.answer.graders.values())
         self.context = context
@@ -116,6 +121,7 @@ class Suite:
         parameter the follow-up channel. With `version`, results are saved like replies.
         """
         check_name("Arm", name)
+        self._check_known(f"arm {name!r}: confidence", confidence, get_args(ConfidenceKind))
         if name in self.arms:
             raise self._fault(f"two arms are named {name!r}. Rename one.")
 
@@ -136,6 +142,17 @@ class Suite:
             if f"{field}_{short}" not in declared
         }
 
+    def _reconcile_shared_fields(self) -> list[str]:
+        """The fields that the two models type differently. The answer's type and grader rule."""
+        retyped = []
+        for name, info in self.reading.infos.items():
+            if graded := self.answer.infos.get(name):
+                if info.annotation == graded.annotation:
+                    self.reading.graders[name] = self.answer.graders[name]
+                else:
+                    retyped.append(name)
+        return retyped
+
     def _check_names(self) -> None:
         """A misspelt name would make a gate that can never fail, so each is refused here."""
         fields = self.answer.names
@@ -152,6 +169,9 @@ class Suite:
                 for value in wanted if isinstance(wanted, set | frozenset) else [wanted]:
                     self._check_known(place, plain(value), plain(self.answer.options[field]))
         counts = [*(each.name for each in self.directions), *self.built_in_directions]
+        for name in counts:
+            if counts.count(name) > 1:
+                raise self._fault(f"two directions are named {name!r}. Give one a list of fields.")
         for gate in self.gates:
             if gate.at_least is None:
                 self._check_known("an at_most gate", gate.measure, [*counts, *RUN_MEASURES])
