@@ -1,7 +1,7 @@
 """The chain of custody, from hand-offs in active, passive, arrow or tabular form."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from itertools import groupby, pairwise
 
@@ -14,9 +14,12 @@ _NAMED = r"(?: (?::|the|party|name|company|NUM|maker|manufacturer|distributor|br
 _RECEIVER = (
     rf"(?:to|>|into|onto|via|through|reach(?:ed|ing)|receiver|recipient|consignee|transferee|buyer"
     rf"|destination|(?:arrived|arriving|ends?|ending) (?:at|with)|{TAKES}(?: DATE| on| in)* (?:by|at)"
-    rf"){_NAMED}|{GIVES}"
+    rf"|(?:dropped|left|lodged) (?:with|at)|{TAKES} from PARTY (?:on DATE )?by"
+    rf"|(?:left|leaving) PARTY (?:on DATE )?for){_NAMED}|{GIVES}(?: them| it)?(?: on)?(?<!ed on)"
 )
-_SENDER = rf"(?:from|<|ex|sender|consignor|shipper|transferor|seller|origin|left|by){_NAMED}"
+_SENDER = (
+    rf"(?:from|<|ex|sender|consignor|shipper|transferor|seller|origin|left|leaving|by|off){_NAMED}"
+)
 _RECEIVES = (
     rf"<|(?:\( \S+ \) )?(?:(?:then|later|had|has|have|in turn|,|who) )*"
     rf"(?:{TAKES}|(?:was|were) {GIVES}(?! (?:\S+ )?to)|from)"
@@ -51,7 +54,7 @@ def chain(notes: Notes, registers: Registers) -> list[HandOff]:
     found: dict[tuple[str, str, str | None], HandOff] = {}
     for is_custody, group in groupby(notes.statements, _speaks_of_custody):
         statements = list(group)
-        links = list(_pair(list(_mentions(statements)), notes)) if is_custody else []
+        links = _hand_offs(statements, notes) if is_custody else []
         _attach(links, statements)
         for link in links:
             ends = registers.party(link.sender.value), registers.party(link.receiver.value)
@@ -66,6 +69,21 @@ def chain(notes: Notes, registers: Registers) -> list[HandOff]:
     ):
         notes.unread.append("chain")
     return _in_order(links, registers)
+
+
+def _hand_offs(statements: list[Statement], notes: Notes) -> list[HandOff]:
+    """By grammar; failing that, by the parties named before each transfer note."""
+    mentions = list(_mentions(statements))
+    links = list(_pair(mentions))
+    refs = {token.value for each in statements for token in each.tokens if token.tag == "NOTE"}
+    if None not in links and len(links) >= len(refs):
+        return [link for link in links if link]
+    by_note = list(_pair_by_note(mentions))
+    if len(by_note) == len(refs) and None not in by_note and refs:
+        links = by_note
+    elif None in links:
+        notes.unread.append("chain")
+    return [link for link in links if link]
 
 
 def _speaks_of_custody(statement: Statement) -> bool:
@@ -104,7 +122,8 @@ def _side(party: Token) -> str:
     return "to" if party.precedes(_RECEIVES) else "subject"
 
 
-def _pair(mentions: list[_Mention], notes: Notes) -> Iterator[HandOff]:
+def _pair(mentions: list[_Mention]) -> Iterator[HandOff | None]:
+    """Hand-offs in the order told, and None for one whose sender cannot be made out."""
     last: HandOff | None = None
     place = 0
     while place < len(mentions):
@@ -115,10 +134,31 @@ def _pair(mentions: list[_Mention], notes: Notes) -> Iterator[HandOff]:
         elif link := _continuing(this, last):
             pass
         elif this.side == "to" and last and this.party.statement.has("NOTE|DATE"):
-            notes.unread.append("chain")
+            yield None
         if link:
             yield (last := link)
         place += 1
+
+
+def _pair_by_note(mentions: list[_Mention]) -> Iterator[HandOff | None]:
+    groups: list[list[_Mention]] = [[]]
+    for mention in mentions:
+        if mention.comes_after("NOTE"):
+            groups.append([])
+        groups[-1].append(mention)
+    last = None
+    for group in groups:
+        named = list({mention.party.value: mention for mention in group}.values())
+        if len(named) == 2:
+            one, two = (
+                named if "to" not in named[0].side and "from" not in named[1].side else named[::-1]
+            )
+            last = HandOff(one.party, two.party, named[1].party)
+        elif len(named) == 1 and named[0].side != "from":
+            last = _continuing(replace(named[0], side="to"), last)
+        else:
+            last = None
+        yield last
 
 
 def _between(this: _Mention, other: _Mention) -> HandOff | None:
@@ -127,13 +167,15 @@ def _between(this: _Mention, other: _Mention) -> HandOff | None:
     if one.value == two.value or (one.statement is not two.statement and not labelled):
         # "They left A. B received them" still pairs, when neither sentence has another party.
         return HandOff(one, two, two) if (this.side, other.side) == ("from", "to") else None
+    if other.comes_after("NOTE") and other.comes_after("[;]|and|then"):
+        return None
     if this.side != "to" and other.side == "to":
         takes_from_next = two.precedes(rf"(?:{_RECEIVES})(?: \S+){{0,3}}? (?:from|by)|from|<")
         return None if takes_from_next and other.comes_after("[;,:]") else HandOff(one, two, two)
     if (this.side, other.side) == ("to", "from") and not other.comes_after(";|then|and"):
         hands_on = two.precedes("to|>") and other.comes_after("NOTE|DATE")
         return None if hands_on else HandOff(two, one, two)
-    side_by_side = len(other.since_last) == 1 and other.comes_after("[,|/:-]")
+    side_by_side = all(token.is_a("[,|/:-]") for token in other.since_last)
     if (this.side, other.side) == ("subject", "subject") and side_by_side:
         return HandOff(one, two, two)
     return None
@@ -142,6 +184,8 @@ def _between(this: _Mention, other: _Mention) -> HandOff | None:
 def _continuing(mention: _Mention, last: HandOff | None) -> HandOff | None:
     """ "...and then on to C", or "...who had them from A": one end is the last hand-off's."""
     party = mention.party
+    if last and mention.side == "subject" and [token.tag for token in mention.since_last] == ["-"]:
+        return HandOff(last.receiver, party, party)
     if not last or not mention.comes_after(_ONWARD) or mention.comes_after(_UNNAMED):
         return None
     if mention.side == "to" and party.value != last.receiver.value:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from .signatory import lacks_signature
 from .tokens import NEGATOR, Notes, Statement, Token, claim
 from .vocabulary import BLANK, CITES, DOCUMENT, DOCUMENTS, HELD, SIGNS
 
@@ -34,7 +35,7 @@ _ARRIVES = (
     "|got|have|find|applicable|required|needed|make it|submitted|located|$)"
 )
 _DENIED_AFTER = (
-    rf"{_ASIDE}(?:(?:{_LACKING}|nowhere|will follow|to be sent)(?! (?:\S+ ){{0,2}}(?:{SIGNS}))"
+    rf"{_ASIDE}(?:(?:{_LACKING}|nowhere|will (?:follow|come|be)|to be (?:sent|emailed))(?! (?:\S+ ){{0,2}}(?:{SIGNS}))"
     rf"(?! (?:: |the |a |is the )?{DOCUMENT})|(?:not|never)(?: yet| been| actually| be)* ?{_ARRIVES})"
     rf"|(?:(?:{HELD}|in pack|copy|status|y / n|\(|\)) )*(?:[:=(-] )?(?:not$|(?!not){BLANK}(?! [a-zA-Z]))"
     rf"|(?:{HELD} )?[:-] (?:none|no)(?! (?:gaps?|breaks?|{SIGNS}))"
@@ -57,7 +58,9 @@ def documents(notes: Notes, has_links: bool) -> tuple[set[str], list[dict[str, s
     # A fact that only one document could have supplied shows that the document was seen.
     shown = {"CHAIN"} if has_links else set()
     for token in notes.tokens("PO|DATE|LOT|NUM|PART"):
-        if token.topic in ("ORDER", "TEST", "LETTER") and token.tag != "NUM":
+        if token.tag == "PO" and token.statement.heading in (None, "ORDER"):
+            shown.add("ORDER")
+        if token.topic in ("TEST", "LETTER") and token.tag != "NUM":
             shown.add(token.topic)
         if token.statement.label_length and token.tag == "NUM" and token.follows("CODE :"):
             shown.add("PACK")
@@ -71,9 +74,11 @@ def documents(notes: Notes, has_links: bool) -> tuple[set[str], list[dict[str, s
         affirmed = stance & {"listed", "heading", "held"} or (everything and kind in _REQUIRED)
         implied = "mentioned" in stance or (kind in shown and "cited" not in stance)
         if kind == "LETTER":
-            implied = implied and (kind in shown or not inventory)
+            implied = implied and kind in shown
         elif inventory:
-            implied = False
+            implied = kind in shown and _list_has_an_unknown_item(stances)
+        elif kind == "TEST":
+            implied = implied and kind in shown
         elif transcribed:
             implied = any(stances[t] == "mentioned" and _leads(t) for t in mentions[kind])
         if affirmed or implied:
@@ -87,17 +92,24 @@ def documents(notes: Notes, has_links: bool) -> tuple[set[str], list[dict[str, s
     return present, references
 
 
+def _list_has_an_unknown_item(stances: dict[Token, str]) -> bool:
+    """Whether the list of documents names one in words that are not known here."""
+    lists = {token.statement for token, stance in stances.items() if stance == "listed"}
+    unknown = r"[:,;|/+] (?!no|not|none|all)(?:[a-z]+ ){0,2}[a-z]+(?:$| [,;|/+])"
+    return any(statement.has(unknown) for statement in lists)
+
+
 def _leads(mention: Token) -> bool:
-    return not mention.statement.heading or mention.statement.opens_line and mention.place < 5
+    return not mention.statement.heading or mention.in_label or mention.place < 2
 
 
 def _tag_lone_references(notes: Notes) -> None:
     """Make a reference that stands alone, such as "IR-6634 is enclosed", mention its document."""
-    kind_of = {}
+    kind_of: dict[str, str] = {}
     for token in notes.tokens("REF"):
         kind = _REF_PREFIXES.get(token.value.partition("-")[0]) or kind_of.get(token.value)
         named = [other for other in token.before()[-5:] if other.tag in DOCUMENTS]
-        if named and kind in (None, named[-1].tag):
+        if named and kind in (None, named[-1].tag) and not token.follows("PARTY(?: \\S+)?"):
             kind_of[token.value] = named[-1].tag
             named[-1].value = named[-1].value or token.value
             claim([token])
@@ -115,6 +127,8 @@ def _stances(notes: Notes) -> dict[Token, str]:
         only_names = not statement.has(r"DATE|PART|LOT|PARTY|\S+ : \S+")
         if statement.label_length or not only_names or not statement.opens_line:
             listing = _kind_of_list(statement)
+        elif statement.is_heading and not statement.heading:
+            listing = "listed" if statement.has(f"{_PAPERS}|{HELD}") else None
         for token in statement.tokens:
             if token.tag in DOCUMENTS:
                 stances[token] = _stance(token, None if token.in_label else listing, following)
@@ -136,7 +150,8 @@ def _kind_of_list(statement: Statement) -> str | None:
 
 def _stance(mention: Token, listing: str | None, following: Statement | None) -> str:
     statement = mention.statement
-    about_signing = mention.follows(rf"{SIGNS} (?:\S+ ){{0,2}}(?:on|from|of)(?: the)?")
+    about_signing = mention.follows(rf"(?!sign of){SIGNS} (?:\S+ ){{0,2}}(?:on|from|of)(?: the)?")
+    about_signing = about_signing or lacks_signature(mention)
     if not about_signing and (mention.follows(_DENIED_BEFORE) or mention.precedes(_DENIED_AFTER)):
         return "denied"
     if listing and not mention.follows(rf"{CITES}(?: \S+){{0,2}}"):
@@ -150,7 +165,7 @@ def _stance(mention: Token, listing: str | None, following: Statement | None) ->
     if _is_cited(mention):
         return "cited"
     # A label with no yes or no, such as "Test report lot: n/a", says nothing either way.
-    return "label" if mention.in_label and not mention.precedes(": [a-zA-Z]+") else "mentioned"
+    return "label" if mention.in_label and statement.has(f": {BLANK}") else "mentioned"
 
 
 def _is_cited(mention: Token) -> bool:
@@ -193,11 +208,19 @@ def _references(
         for mention in mentions
         if stances[mention] == "cited"
         or (_is_cited(mention) and not mention.follows(rf"{NEGATOR}(?: \S+){{0,3}}"))
-        or (mention.value and not present)
+        or (not present and (mention.value or _was_expected(mention)))
     ]
     refs = list(dict.fromkeys(mention.value for mention in cited if mention.value))
     named = [each for each in cited if not (each.in_label and each.precedes(rf"\S* ?: {BLANK}"))]
     return refs or ([None] if named else [])
+
+
+def _was_expected(mention: Token) -> bool:
+    promised = mention.follows(
+        "(?:says|states|lists|claims|promises)(?: that| there is| an?| the)*"
+    )
+    missed = mention.follows("the") and mention.precedes(f"{_ASIDE}{_LACKING}")
+    return mention.tag != "LETTER" and (promised or missed)
 
 
 def _says_all_present(statement: Statement) -> bool:

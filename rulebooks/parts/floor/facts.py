@@ -8,9 +8,10 @@ from datetime import date
 from .tokens import Notes, Token, claim, cues, role_of
 from .vocabulary import DOCUMENT, MAKING
 
-ORDERING = "ORDER PO ordered required requested wanted asked"
+ORDERING = "ORDER PO ordered ord required requested wanted asked"
 DELIVERING = (
     "PACK delivered delivery received rcvd recd shipped ships sent supplied arrived despatched "
+    "recv rcv rec del deliv dlv ship inbound "
     "dispatched came got packed counted contains consignment shipment unpacked"
 )
 _PART_CUES = cues(
@@ -25,7 +26,7 @@ _LOT_CUES = cues(
     other="RAW heat melt PACK CHAIN",
 )
 _DATE_CUES = cues(
-    made=MAKING,
+    made=f"{MAKING} mfr",
     tested="TEST test tests tested testing reported report lab",
     papered="dated signed issued",
     other=f"{ORDERING} {DELIVERING} CHAIN RAW INSPECTION EXPORT LETTER > released passed sold handed "
@@ -34,8 +35,12 @@ _DATE_CUES = cues(
 )
 _SAME_LOT = (
     r"(?:same|that|this|matching|the|certified|CERT 's) (?:lot|batch)|(?:lot|batch) (?:number )?"
-    r"(?:: )?(?:same|as|matches|agrees|ditto)|likewise|matches|agrees|same|it|them|both"
+    r"(?:: )?(?:same|as|matches|agrees|ditto)|likewise|matches|agrees|same|(?:for|on|covers) (?:it|them)|both"
 )
+
+
+_REVISION = "(?:rev|revision|issue|iss|edition|version)"
+_AFTER_REVISION = "level|status|LETTER|cited|quoted|is|on|per|the|CERT|number|[:=()-]"
 
 
 def by_role(
@@ -93,6 +98,10 @@ def lots(notes: Notes, present: set[str]) -> dict[str, object]:
 
 def date_role(day: Token) -> str | None:
     role = role_of(day, _DATE_CUES, look_ahead=True)
+    if day.statement.heading in ("RAW", "INSPECTION", "EXPORT"):
+        return "other"
+    if role is None and day.topic == "CERT" and day.follows("(?:date|dt)(?: of issue)? :"):
+        return "other"
     if day.topic == "TEST" and role != "made":
         return "tested" if role != "other" or not day.statement.has("NOTE|PARTY") else role
     if day.topic in ("RAW", "INSPECTION", "EXPORT") and day.follows(rf"{DOCUMENT}(?: \S+){{0,6}}"):
@@ -119,7 +128,7 @@ def date_code(notes: Notes) -> str | None:
     cued = [
         n
         for n in numbers
-        if n.follows(rf"{cue}(?: (?!NUM|,)\S+){{0,5}}") or n.precedes(f"CODE(?! (?:: )?NUM)")
+        if n.follows(rf"{cue}(?: (?!NUM|,)\S+){{0,5}}") or n.precedes("CODE(?! (?:: )?NUM)")
     ]
     for number in cued:
         number.value = number.text
@@ -135,9 +144,13 @@ def specification(notes: Notes) -> dict[str, object]:
             spec.value = joined[1]
             revisions.append(Token("REV", joined[2], joined[2], topic=spec.topic))
     for token in notes.tokens(r"[a-z]{1,2}|NUM|rev-[a-z]"):
-        labelled = token.follows(
-            r"(?:rev|revision|issue|iss|edition|version)(?: level| status| letter| LETTER| cited| is| [:=(-])*"
-        )
+        if token.in_label and token.statement.label_has(_REVISION) and not token.follows(_REVISION):
+            continue
+        if token.follows(
+            rf"(?:supersed[a-z]+|replac[a-z]+|not|current|latest)(?: is)? {_REVISION}"
+        ):
+            continue
+        labelled = token.follows(rf"{_REVISION}(?: (?:{_AFTER_REVISION}))*")
         beside = token.follows(r"SPEC(?: [/,(-])?") and len(token.text) == 1 and token.tag != "NUM"
         letter = token.text.isupper() or (len(token.text) == 1 and token.tag != "a")
         numbered = token.tag == "NUM" and labelled and token.text.isdigit()

@@ -1,35 +1,57 @@
-"""Any layout to plain lines: a table becomes `label: value` lines, and wrapped prose is rejoined."""
+"""Any layout to plain lines: tables become `label: value` lines, and wrapped prose is rejoined."""
 
 import csv
 import re
 import unicodedata
 from collections.abc import Iterator
+from itertools import pairwise
+from textwrap import dedent
 
 _PLAIN = str.maketrans("‐‑‒−‘’“”", "----''\"\"")
 _LABEL = re.compile(r"[^:]{1,60}:(?!\d)")
+_SHORT_LABEL = re.compile(r"[^:.,]{1,30}:(?!\d)")
 _BULLET = re.compile(r"[-*•#=\[]|\(?\w{1,2}[.)] ")
 _RULE = re.compile(r"[-=|+: ]+")
+_JOINT = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z]|\d\b)|(?<=[a-zA-Z]{2})\.(?=[a-zA-Z]{2})")
 _DATUM = re.compile(r"\d{3}")
-_WRAPPED_AT_LEAST = 50
+_QUESTION = re.compile(r"^([^:?.]{1,60})\?\s(?=\w)")
+_GAP = re.compile(r"(?<=\S) {3,}+(?=\S)")
+_LINES_IN_A_FORM = 6
+_WORDS_IN_A_ROW = 14
+_WRAPPED_AT_LEAST = 45
 _LONGEST_HEADER_CELL = 60
 
 
 def plain_lines(text: str) -> list[str]:
-    """Lines with single spaces. An empty line ends a paragraph."""
-    text = unicodedata.normalize("NFKC", text).translate(_PLAIN).lstrip("\ufeff")
-    rows = [re.sub(" +", " ", line).strip(" ") for line in text.splitlines()]
+    """Lines with single spaces. An empty line ends a paragraph; an indented one keeps one space."""
+    lines = [_tidy(row) for row in _untabled(_rows(text))]
+    is_form = 2 * sum(bool(_SHORT_LABEL.match(line)) for line in lines) > sum(map(bool, lines))
     groups: list[list[str]] = []
-    for line in map(_tidy, _untabled(rows)):
-        if groups and _continues(groups[-1][-1], line):
-            groups[-1].append(line)
+    for line in lines:
+        if groups and _continues(groups[-1][-1], line.lstrip(), is_form):
+            groups[-1].append(line.lstrip())
         else:
             groups.append([line])
     return [_unpaired(" ".join(group)) for group in groups]
 
 
+def _rows(text: str) -> list[str]:
+    text = unicodedata.normalize("NFKC", text).translate(_PLAIN).lstrip("\ufeff")
+    rows = [row.rstrip(" ") if row.strip() else "" for row in dedent(text).splitlines()]
+    if len(rows) > 4 * _LINES_IN_A_FORM and not any(a and b for a, b in pairwise(rows)):
+        rows = "\n".join(rows).strip().replace("\n\n", "\n").split("\n")  # double-spaced
+    if sum(bool(_QUESTION.match(row)) for row in rows) >= _LINES_IN_A_FORM:
+        rows = [_QUESTION.sub(r"\1: ", row) for row in rows]
+    aligned = [row for row in rows if _GAP.search(row) and len(row.split()) <= _WORDS_IN_A_ROW]
+    if len(aligned) >= _LINES_IN_A_FORM and 2 * len(_GAP.findall(text)) < len(text.split()):
+        rows = [_GAP.sub(" | ", row) if ":" not in row else row for row in rows]
+    return [re.sub(" +", " ", row) for row in rows]
+
+
 def _untabled(rows: list[str]) -> Iterator[str]:
     header: list[str] = []
     delimiter = ""
+    rows = [row.strip() if row.strip().startswith("|") else row for row in rows]
     rows = [row for row in rows if not ("|" in row and _RULE.fullmatch(row))]
     for index, row in enumerate(rows):
         if header and len(cells := _cells(row, delimiter)) == len(header):
@@ -60,6 +82,7 @@ def _header(row: str, below: str) -> tuple[list[str], str]:
             and ":" not in row
             and all(len(cell) <= _LONGEST_HEADER_CELL for cell in cells)
             and not row.endswith(".")
+            and sum(len(cell.split()) for cell in cells) <= 3 * len(cells) + 1
             and bool(_DATUM.search(below))
         )
     fits = names_columns and len(_cells(below, delimiter)) == len(cells)
@@ -67,7 +90,7 @@ def _header(row: str, below: str) -> tuple[list[str], str]:
 
 
 def _cells(row: str, delimiter: str) -> list[str]:
-    row = row.strip("|") if delimiter == "|" else row
+    row = row.strip(" |") if delimiter == "|" else row
     try:
         cells = next(csv.reader([row], delimiter=delimiter, skipinitialspace=True))
     except csv.Error:  # a cell too long to be a table's
@@ -76,23 +99,22 @@ def _cells(row: str, delimiter: str) -> list[str]:
 
 
 def _tidy(line: str) -> str:
+    indent = " " if line[:1].isspace() else ""
     line = re.sub(r"(?<=[^\W_])_(?=[^\W_])", " ", line.strip())
     if not _LABEL.match(line):
         line = re.sub(r"^([^\t=|]{1,60}?) ?(?:\t|=(?![=>])|\||\.{3,}+)(?=.*\w)", r"\1: ", line)
+    line = re.sub(r'"(\w{1,40})":', lambda key: _JOINT.sub(" ", key[0]), line)
     if label := _LABEL.match(line):
-        words = re.sub(
-            r"(?<=[a-z]{2})(?=[A-Z0-9])|(?<=[a-zA-Z]{2})\.(?=[a-zA-Z]{2})", " ", label[0]
-        )
-        line = words + line[label.end() :]
-    return " ".join(line.split())
+        line = _JOINT.sub(" ", label[0]) + line[label.end() :]
+    return indent + " ".join(line.split())
 
 
-def _continues(above: str, line: str) -> bool:
+def _continues(above: str, line: str, is_form: bool) -> bool:
     if len(above) < _WRAPPED_AT_LEAST or not line or above[-1] in '.:!?"':
         return False
-    if _BULLET.match(line) or (_LABEL.match(line) and ". " not in line.partition(":")[0]):
+    if _BULLET.match(line) or (_LABEL if is_form else _SHORT_LABEL).match(line):
         return False
-    is_prose = len(line) >= _WRAPPED_AT_LEAST or line.endswith(".")
+    is_prose = len(line) >= _WRAPPED_AT_LEAST or line.endswith(".") or above[-1] in ",;"
     return line[0].islower() or (is_prose and ">" not in line)
 
 

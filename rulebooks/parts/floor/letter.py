@@ -2,6 +2,7 @@
 
 from datetime import date
 
+from ..names import party_key
 from .facts import part_role
 from .tokens import NEGATOR, Notes, Token, claim, cues, role_of
 from .vocabulary import APPOINTS
@@ -10,7 +11,7 @@ _WRITER = (
     r"(?:from|by|issuer|maker|manufacturer|mfr|oem|author|grantor|principal|behalf of)"
     r"(?: (?::|the|maker|manufacturer|name|,))*"
 )
-_WRITES = rf"(?:(?:hereby|has|have|had|,|which) )*(?:{APPOINTS}|wrote|issued|confirms|names)(?! by)|(?:'s |' )?LETTER|>"
+_WRITES = rf"(?:(?:hereby|has|have|had|,|which) )*(?:{APPOINTS}|wrote|written|issued|confirms|names)(?! by)|(?:'s |' )?LETTER|>"
 _NAMED = (
     rf"(?:{APPOINTS}|authori[sz]ed|names?|named|naming|to|>|for|distributor|appointee|holder|grantee"
     r"|dealer|favour of|covers|covering|lets|allows|permits|making|makes)(?: (?::|is|the|only|name))*"
@@ -65,7 +66,10 @@ def letter(notes: Notes, maker: str | None, supplier: str | None) -> dict[str, o
 def _parties(
     tokens: list[Token], terms: list[Token], maker: str | None, supplier: str | None
 ) -> tuple[str | None, str | None]:
-    writers, named, holders, unplaced = [], [], [], []
+    writers: list[Token] = []
+    named: list[Token] = []
+    holders: list[Token] = []
+    unplaced: list[Token] = []
     for party in tokens:
         if not party.is_a("PARTY|NAME") or party.claimed:
             continue
@@ -82,7 +86,7 @@ def _parties(
             )
         elif party.precedes(_IS_NAMED):
             (named if within else holders).append(party)
-        elif within and party.tag == "PARTY":
+        elif party.tag == "PARTY" and (within or party.value == maker):
             unplaced.append(party)
     for party in unplaced:
         if not writers:
@@ -101,7 +105,7 @@ def _parties(
 
 def _only(parties: list[Token]) -> str | None:
     names = claim(parties)
-    return names[0] if len({name.casefold()[:12] for name in names}) == 1 else None
+    return names[0] if len(set(map(party_key, names))) == 1 else None
 
 
 def _term(days: list[Token]) -> tuple[date | None, date | None]:

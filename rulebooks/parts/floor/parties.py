@@ -15,6 +15,7 @@ Words = tuple[str, ...]
 _NEVER_IN_A_NAME = (
     "a|an|the|to|from|by|on|in|at|of|for|and|or|but|with|via|under|per|as|is|was|are|were|has|have"
     "|had|it|its|they|their|them|we|us|our|i|this|that|these|then|no|not|none|n/a|yes|who|which"
+    "|tbc|tba|pending|unknown|blank|missing|nil|illegible"
     "|hereby|ref|rev|revision|issue|lot|batch|date|dated|qty|quantity|spec|valid|until|note|number"
     "|(?!(?:shipping|supplies|forwarding|cast|forged|manufacturing|machined|release|production)$)"
     f"(?:{GIVES}|{TAKES}|{MADE})"
@@ -65,22 +66,29 @@ def _registered(registers: Registers) -> _Directory:
 def tag_parties(notes: Notes, registers: Registers) -> None:
     """Merge each name into one PARTY, NAME or JOB token whose value is the name in full."""
     registered = _registered(registers)
-    runs = [run for each in notes.statements for run in _runs(each, registered)]
+    joined = {
+        _around(token)
+        for token in notes.tokens("and")
+        if token.text == "&" and token.follows("(?!co|ltd)[a-z]+")
+    }
+    runs = [run for each in notes.statements for run in _runs(each, registered, joined)]
     inside = _Directory(_spelling(run) for run in runs if run[0].place and len(run) > 1)
     runs = [_without_opener(run, inside, registered) for run in runs]
     written = _Directory(_spelling(run) for run in runs if _is_company(run, registered))
-    named = _Directory(_spelling(run) for run in runs if len(run) > 1)
+    named = _Directory(_spelling(run) for run in runs if len(run) > 1 and not run[0].in_label)
     for run in runs:
         first, spelling = run[0], _spelling(run)
-        if full := _in_full(run, written, registered) or (
-            len(run) == 1 and _in_full(run, named, registered)
-        ):
+        if full := _in_full(run, written, registered):
             tag, spelling = "PARTY", full
         elif _is_company(run, registered):
             tag = "PARTY"
+        elif first.in_label or run[-1].precedes(":|by"):
+            continue
         elif any(token.is_a(_JOB) for token in run):
             tag = "JOB"
-        elif not first.in_label and not run[-1].precedes(":") and (len(run) > 1 or _acts(first)):
+        elif len(run) == 1 < len(first.text) and (full := _in_full(run, named, registered)):
+            tag, spelling = "NAME", full
+        elif len(run) > 1 or _acts(first):
             tag = "NAME"
         else:
             continue
@@ -89,7 +97,7 @@ def tag_parties(notes: Notes, registers: Registers) -> None:
             token.tag = ""
     for statement in notes.statements:
         for token in statement.tokens:
-            if token.is_a("us|ourselves") or (token.tag == "we" and token.precedes(_BUYING)):
+            if _means_the_buyer(token):
                 token.tag, token.value = "PARTY", registers.buyer
         statement.label_length = sum(
             bool(t.tag) for t in statement.tokens[: statement.label_length]
@@ -97,27 +105,44 @@ def tag_parties(notes: Notes, registers: Registers) -> None:
         statement.settle(token for token in statement.tokens if token.tag)
 
 
-_BUYING = rf"(?:[a-z']+ )?{TAKES} (?:\S+ ){{0,5}}?from"
+def _means_the_buyer(word: Token) -> bool:
+    if word.tag == "we":
+        return word.precedes(rf"(?:[a-z']+ )?{TAKES} (?:\S+ ){{0,5}}?(?:from|off)")
+    if word.tag == "here":
+        return word.follows(rf"to|{GIVES}(?: them| it)?(?: on)?")
+    return word.is_a("us|ourselves") or (
+        word.tag == "our"
+        and word.follows("to")
+        and word.precedes("door|dock|stores|site|works|goods")
+    )
 
 
 def _spelling(run: list[Token]) -> str:
     return " ".join(token.text for token in run)
 
 
-def _runs(statement: Statement, registered: _Directory) -> Iterator[list[Token]]:
+def _around(token: Token) -> Words:
+    return tuple(other.tag for other in (*token.before()[-1:], *token.after()[:1]))
+
+
+def _runs(
+    statement: Statement, registered: _Directory, joined: set[Words]
+) -> Iterator[list[Token]]:
     run: list[Token] = []
     known_until = 0
+    uncased = not any(token.text.istitle() for token in statement.tokens)
     for token in statement.tokens:
-        if known := _registered_length(token, registered):
+        short_form = uncased and bool(registered.starting(token.tag))
+        if known := _registered_length(token, registered) or short_form:
             known_until = token.place + known
         suffix = bool(run) and token.tag in COMPANY_SUFFIXES
-        joins = bool(run) and token.text == "&"
+        joins = bool(run) and token.tag == "and" and _around(token) in joined
         word = token.place < known_until or (
             token.text[:1].isupper()
             and not token.tag.isupper()
             and not token.is_a(_NEVER_IN_A_NAME)
         )
-        ended = run and run[-1].tag in COMPANY_SUFFIXES and not suffix
+        ended = run and not suffix and (run[-1].tag in COMPANY_SUFFIXES or (known and len(run) > 1))
         if run and (ended or len(run) == _LONGEST_NAME or not (word or suffix or joins)):
             yield run
             run = []
@@ -174,7 +199,7 @@ def _in_full(run: list[Token], written: _Directory, registered: _Directory) -> s
 
 def _acts(word: Token) -> bool:
     """Whether a lone capitalised word stands where a party or a signer would."""
-    if len(word.text) == 1 or re.fullmatch(r"[a-z]+(?:ed|ly)", word.tag):
+    if len(word.text) == 1 or re.fullmatch(r"[a-z]+(?:ed|ly|ing)", word.tag):
         return False
     return word.follows(
         rf"to|from|by|>|via|{APPOINTS}|(?:supplier|vendor|from|to|by|{SIGNS}) :"

@@ -10,6 +10,10 @@ _CUES = cues(
     other=f"{ORDERING} TEST tested sample sampled LETTER RAW INSPECTION EXPORT balance remaining",
 )
 _CONTAINERS = "(?:carton|box|boxe|bag|crate|pallet|tray|case|tub|bundle|pack|packet|drum|tin|bin)s?"
+_BOXES = f"(?:[a-z]+ )?{_CONTAINERS}"
+_EACH_BEFORE = f"{_CONTAINERS} (?:of|x|at|with|holding|containing)|each(?: of| with| holding)?"
+_EACH_AFTER = f"(?:in |to )?each(?! of PART)|apiece|(?:per|a|to a) {_CONTAINERS}"
+_OWNED = f"(?:were |are |on the )?(?:{'|'.join(_CUES)})"
 _NOT_PARTS = (
     f"{_CONTAINERS}|(?:day|week|month|year|hour|minute|sheet|page|paper|document|doc|hop|leg|link"
     "|step|line|sample|specimen|thing|time|transfer|movement|hand-?off|handover|stage|move)s?"
@@ -19,7 +23,7 @@ _NOT_PARTS = (
 _NUMBERS_A_THING = (
     "(?:bay|dock|door|gate|rack|shelf|bin|line|item|sheet|page|document|doc|paper|step|leg|hop|link"
     "|entry|CHAIN|transfer|section|clause|para|form|type|grade|class|ext|shift|week|stamp|room"
-    "|out of|attachment|exhibit|en|iso|as|hardness|(?:page|sheet|document) NUM (?:of|/))(?: number| #)?"
+    "|out of|attachment|exhibit|en|iso|as|hardness|(?:page|sheet|document|doc|item|paper|scan) NUM (?:of|/)|scan)(?: number| #)?"
 )
 _QUANTITY = "qty|quantity|count|total|pieces|pcs|units|amount|many|number of"
 _COUNTED = "(?:of )?PART|x|×|off|ea|each|pcs|[a-z]{2,}[^isa]s|piece|in all|in total|of them"
@@ -28,27 +32,33 @@ _ALL_OF_THEM = (
     "same (?:quantity|number|count|qty|amount)|all of them|them all|in full"
     "|(?:full|whole|entire) (?:quantity|delivery|consignment|amount|ORDER)"
     "|(?:quantity|qty|count|quantities) (?:agrees?|match|matches|tallies)"
+    "|PACK (?:[a-z]+ )?(?:exactly that|the same|agrees|matches|tallies|likewise)"
+    "|ORDER and (?:the |on the )?PACK|PACK and (?:the |on the )?ORDER"
 )
 
 
 def quantities(notes: Notes, present: set[str]) -> dict[str, object]:
     numbers = [number for number in notes.tokens("NUM") if not number.claimed]
+    # "The -06" or "half of the 500" hints at a value that is not given, so it stays unclaimed.
+    numbers = [n for n in numbers if not _is_partial(n)]
     counts = [number for number in numbers if _is_quantity(number)]
     claim(set(numbers) - set(counts))
-    _multiply_out(counts)
+    counts = _totalled(counts)
     found = by_role(counts, _role)
     ordered = claim(n for n in found["other"] if n.topic == "ORDER")
     claim(found["other"])
     certified, delivered = claim(found["certified"]), claim(found["delivered"])
-    if not delivered and len({number.value for number in found[None]}) == 1:
-        delivered = claim(found[None])
+    # A count of the part that no document lays claim to is what arrived.
+    unowned = [n for n in counts if n.precedes("(?:of |x )?PART") and n.topic in ("TEST", "LETTER")]
+    if not delivered and len({number.value for number in found[None] or unowned}) == 1:
+        delivered = claim(found[None] or unowned)
     if any(statement.has(_ALL_OF_THEM) for statement in notes.statements):
         delivered = delivered or ordered[:1] or certified
         certified = certified or delivered
     if totals := [n.value for n in found["delivered"] if _is_total(n)]:
         delivered = [max([*totals, *delivered])]
     elif any(
-        n.follows(rf"(?:{_ADDS})") or n.precedes(rf"{_ADDS}|in (?:the other|another|each|NUM)")
+        n.follows(rf"(?:{_ADDS})") or n.precedes(rf"{_ADDS}|in (?:the other|another|NUM)")
         for n in counts
     ):
         notes.unread.append("a quantity given in parts")
@@ -79,6 +89,7 @@ def _is_quantity(number: Token) -> bool:
     if number.follows(rf"(?:{_QUANTITY})(?: [a-z]+)?(?: :)?") and not number.precedes(_CONTAINERS):
         return True
     list_marker = number.follows(r"^|^[(\[]|[;,:] [(\[]|[;:]") and number.precedes(r"[)\]]")
+    list_marker = list_marker or number.precedes(r"\) (?:PARTY|NAME|DATE|from)")
     alone = len(statement.tokens) == 1 or (number.place == 0 and number.precedes("[|,-]"))
     if list_marker or alone or number.precedes(_NOT_PARTS):
         return False
@@ -89,7 +100,8 @@ def _is_quantity(number: Token) -> bool:
     if number.text.lower() == "one":
         return number.precedes("(?:of )?PART|of NUM|x|off|piece|unit|more|extra")
     is_year = 2000 <= number.value < 2040 and not number.precedes(_COUNTED)
-    return not is_year and not number.follows(r"\+|0")
+    is_serial = len(number.text) > 4 and number.text.isdigit() and not number.precedes(_COUNTED)
+    return not (is_year or is_serial)
 
 
 def _only_cues(number: Token) -> bool:
@@ -99,13 +111,25 @@ def _only_cues(number: Token) -> bool:
     )
 
 
-def _multiply_out(counts: list[Token]) -> None:
-    """Read "three cartons of 120" as 360."""
+def _is_partial(number: Token) -> bool:
+    fragment = number.text.startswith("0") and number.follows(r"the -|dash|ending(?: in)?")
+    return fragment or number.follows("(?:half|some|most|part|few) of(?: the)?")
+
+
+def _totalled(counts: list[Token]) -> list[Token]:
+    """Read "three cartons of 120" and "3 x 120" as 360, and "300 and 60" as one figure."""
+    totals: list[Token] = []
     for number in counts:
-        if number.follows(
-            rf"NUM (?:[a-z]+ )?{_CONTAINERS} (?:of|x|with|holding|containing|, each of)"
-        ):
-            number.value *= next(t.value for t in reversed(number.before()) if t.tag == "NUM")
+        previous = totals[-1] if totals and totals[-1] in number.before()[-2:] else None
+        boxes = [t for t in number.before() if t.tag == "NUM" and t.precedes(_BOXES)]
+        if previous and number.follows("NUM [x×]"):
+            number.value *= claim([totals.pop()])[0]
+        elif previous and number.follows(r"NUM (?:and|\+|plus)") and not number.precedes(_OWNED):
+            number.value += claim([totals.pop()])[0]
+        elif boxes and (number.follows(_EACH_BEFORE) or number.precedes(_EACH_AFTER)):
+            number.value *= boxes[-1].value
+        totals.append(number)
+    return totals
 
 
 def _is_total(number: Token) -> bool:

@@ -18,7 +18,8 @@ def maker(notes: Notes) -> str | None:
     cued = [
         p
         for p in parties
-        if p.follows(_MAKER) or p.precedes(rf"(?:who |as )?(?:{MADE}|maker)(?! :| date| by)")
+        if p.follows(_MAKER)
+        or p.precedes(rf"(?:who |as )?(?:{MADE}|maker)(?! :| date| by)|(?:'s |' )?CERT")
     ]
     certifying = [party for party in parties if party.topic == "CERT" and party.tag == "PARTY"]
     return next(iter(claim((cued or certifying)[:1])), None)

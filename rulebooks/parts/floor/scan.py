@@ -10,10 +10,11 @@ from .tokens import Notes, Statement, Token
 # Longer names first: a "test certificate" is not the certificate.
 _DOCUMENT_NAMES = {
     "RAW": r"(?:raw[- ])?materials? cert\w*|mill (?:test )?(?:cert\w*|sheet)|raw[- ]material|rmc",
-    "INSPECTION": r"inspection (?:report|record|sheet|cert\w*)s?|first[- ]article report",
+    "INSPECTION": r"(?<!ing )(?<!inward )(?<!receipt )(?<!-in )"
+    r"inspection (?:report|record|sheet|cert\w*)s?|first[- ]article report",
     "EXPORT": r"(?:export|customs) (?:declaration|decl?|form|entry)",
     "LETTER": r"letter of (?:auth\w+|appointment)|(?:auth\w*|appointment|franchise) letter"
-    r"|(?:distribut\w+|franchise) (?:agreement|cert\w*)|letters?|authori[sz]ation|loa",
+    r"|(?:distribut\w+|franchise) (?:agreement|cert\w*)|(?<!cover )(?<!covering )(?<!revision )letters?|authori[sz]ation|loa",
     "TEST": r"(?:test|lab|laboratory)[- ]?(?:report|rpt|cert\w*|result|sheet|record)s?|t/r|tr",
     "CERT": r"cert(?:ificate|\.)? of (?:conform\w+|compliance)|conform\w+ (?:cert\w*|statement)"
     r"|(?:declaration|statement) of conform\w+|c ?of ?c|c\.?o\.?c|c/c|release cert\w*"
@@ -21,7 +22,8 @@ _DOCUMENT_NAMES = {
     "PACK": r"pack(?:ing)?[- ]?(?:list|slip|note|sheet)|packing|p/l|pl"
     r"|(?:delivery|d[ei]spatch|advice|shipping) (?:note|list|docket)(?! \(?[a-z]{2}-?\d)",
     "CHAIN": r"chain[- ]of[- ]custody|(?:traceability|trace|custody|history|provenance|movement)"
-    r"(?: (?:chain|sheet|page|record|log|statement|history|trail|form))?|chain|route|routing|tc",
+    r"(?: (?:chain|sheet|page|record|log|statement|history|trail|form))?|chain|route|routing|tc"
+    r"|(?:transfer|ownership|hand-?over) (?:record|log|sheet|history)|paper trail",
     "ORDER": r"purchase[- ]order|order|p\.?o|p/o",
 }
 _SMALL = (
@@ -50,13 +52,25 @@ _TOKEN = re.compile(
             "BACK": r"<--?|←",
             "TICKED": r"\[ ?[xy✓✔] ?\]|[☑☒✓✔]",
             "UNTICKED": r"\[ ?[n-]? ?\]|[☐✗✘]",
+            "SIGNED": r"/s/",
             "WORD": r"n/a\b|p/n\b|[^\W\d_]+(?:[-'][^\W\d_]+)*",
+            "RANGE": r"\.\.(?=\d)",
+            "JOINT": r"\.(?-i:(?=[a-z]))",
             "MARK": r"_+|\S",
         }.items()
     ),
     re.IGNORECASE,
 )
-_TAGS = {"ARROW": ">", "BACK": "<", "—": "-", "–": "-", "cannot": "not", "&": "and"}
+_TAGS = {
+    "ARROW": ">",
+    "BACK": "<",
+    "RANGE": "-",
+    "SIGNED": "signed",
+    "—": "-",
+    "–": "-",
+    "cannot": "not",
+    "&": "and",
+}
 _ID_SHAPES = {
     "PO": r"PO[-/]?\d.*",
     "SPEC": r"SPEC.*",
@@ -71,7 +85,6 @@ _ID_LABELS = {
     "SPEC": "spec|specification|standard",
     "PO": "ORDER",
     "SUP": "supplier|vendor",
-    "NOTE": "note|docket|waybill|consignment",
 }
 _NUMBERED = r"(?: (?:number|code|id|ref|#|:))*"
 _ABBREVIATION = "no|rev|iss|ref|qty|mfg|mfd|mfr|spec|approx|mr|mrs|ms|dr|insp|auth"
@@ -83,7 +96,7 @@ def scan(lines: list[str], received_on: date) -> Notes:
     notes = Notes([])
     for number, line in enumerate(lines):
         for place, statement in enumerate(_sentences(list(_tokens(line)))):
-            statement.opens_line = place == 0
+            statement.opens_line, statement.indented = place == 0, line.startswith(" ")
             statement.opens_paragraph = place == 0 and (number == 0 or not lines[number - 1])
             _name_identifiers(statement)
             if statement.opens_line:
@@ -137,7 +150,7 @@ def _sentences(tokens: list[Token]) -> Iterator[Statement]:
             continue
         if token.tag in ".!?" and not token.precedes(":|yes|no|y|n"):
             sentences.append([])
-        elif token.tag not in ('"', "?", "*"):
+        elif token.tag not in ('"', "?", "*", "JOINT"):
             sentences[-1].append(token)
     for sentence in filter(None, sentences):
         statement = Statement()
@@ -191,12 +204,21 @@ def _resolve_dates(notes: Notes, received_on: date) -> None:
     for statement in notes.statements:
         for token in statement.tokens:
             if token.tag == "DATE":
-                token.value = parse_date(token.text, bool(month_first), latest)
+                near = _near(token, latest, received_on)
+                token.value = parse_date(token.text, bool(month_first), near)
                 token.tag = "DATE" if token.value else "BAD_DATE"
             elif (days := _days_on(token)) is not None:
                 token.tag, token.value = "DATE", latest + timedelta(days)
             latest = token.value if token.tag == "DATE" and token.value.year < 2100 else latest
         statement.settle(statement.tokens)
+
+
+def _near(day: Token, latest: date, received_on: date) -> date:
+    """Where to look for a date that has no year: before the end of its range, or before receipt."""
+    half_a_year = timedelta(182)
+    if day.precedes("(?:to|until|and|through|-) DATE"):
+        return (parse_date(day.after()[1].text, False, latest) or latest) - half_a_year
+    return latest if day.follows("to|until") else min(latest, received_on - half_a_year)
 
 
 def _days_on(token: Token) -> int | None:

@@ -6,12 +6,14 @@ from .vocabulary import BLANK, SIGNS
 _SIGNING = rf"{SIGNS}|approver|certifier"
 _STANDS_FOR_SIGNING = r"(?:authori[sz]ed|approved|certified|released|attested|endorsed) by"
 _EMPTY = "(?:blank|empty|missing|absent|unsigned|omitted|lacking|bare|_|UNTICKED)"
+_HEDGES = "should|meant|supposed|ought|would|will|space|only|typed|illegible|unreadable|if"
 _DENIED_BEFORE = (
     rf"(?:{NEGATOR}|no-one|lacks|lacking|missing|awaiting|blank|empty|forgot|yet to|to be|needs)"
     r"(?: (?!;|but|and|,)\S+){0,4}"
 )
 _DENIED_AFTER = (
     rf"(?:(?!NAME|;|and )\S+ ){{0,7}}?(?:{_EMPTY}|not (?:been )?(?:filled|completed|there|present))"
+    r"|(?:(?!;)\S+ ){0,12}?(?:(?:was|is|has|did) not$|nothing (?:on|in|above|written)|no ink)"
     rf"|(?:(?:by|name|line|box|block|field|present|CERT|off|is|there|has) )*(?:[:=(\[-] )*"
     rf"(?:{BLANK}|nobody|no-one|nothing)|(?:[a-z]+ )?:$"
 )
@@ -25,17 +27,24 @@ def signatory(notes: Notes) -> str | None:
         and (token.tag != "by" or token.precedes("(?:: )?NAME") or token.precedes(f": {BLANK}"))
         and (token.tag != "by" or token.follows(_STANDS_FOR_SIGNING.removesuffix(" by")))
     ]
-    if any(map(_is_denied, marks)):
+    if any(map(_is_denied, marks)) or any(map(lacks_signature, notes.tokens("CERT"))):
         return None
+    if any(map(_is_hedged, marks)):
+        marks = []
     for mark in marks:
         if name := _signer(mark):
             return _with_title(name)
-    if any(
-        mark.is_a("signed") and not mark.statement.has("illegible|unreadable") for mark in marks
-    ):
+    if any(mark.tag == "signed" and _is_affirmed(mark) for mark in marks):
         return "signed, name not given"
     notes.unread.append("certificate_signatory")
     return None
+
+
+def lacks_signature(document: Token) -> bool:
+    """As in "the report is signed but the certificate is not"."""
+    return document.follows(rf"{SIGNS}(?: \S+)*") and document.precedes(
+        "(?:is|was|has|does) not(?: been)?(?:$| [,;(-])"
+    )
 
 
 def _is_about_the_certificate(mark: Token) -> bool:
@@ -60,6 +69,18 @@ def _is_denied(mark: Token) -> bool:
     return mark.follows(_DENIED_BEFORE) or mark.precedes(_DENIED_AFTER)
 
 
+def _is_hedged(mark: Token) -> bool:
+    """Whether it may speak only of a signature that was expected, or of a name in print."""
+    clause = r"(?!;|[A-Z]{3,}(?<!NAME)(?<!JOB)(?<!CERT) )\S+"
+    return mark.follows(rf"(?:{_HEDGES})(?: {clause}){{0,5}}") or mark.precedes(
+        rf"(?:{clause} ){{0,12}}?(?:{_HEDGES}|{NEGATOR}(?! (?:problems?|issues?|concerns?|PARTY)))"
+    )
+
+
+def _is_affirmed(mark: Token) -> bool:
+    return mark.follows("is|was|been|duly|'s|and|,|\\(") or mark.precedes(r"(?:: )?(?:yes|y|true)")
+
+
 def _signer(mark: Token) -> Token | None:
     names = [token for token in (*mark.after(), *reversed(mark.before())) if token.tag == "NAME"]
     return names[0] if names else None
@@ -69,7 +90,7 @@ def _with_title(name: Token) -> str:
     claim([name])
     if not name.precedes(r"(?:[,(/-] )?(?:their |the )?JOB"):
         return str(name.value)
-    title = []
+    title: list[str] = []
     for token in name.after():
         if token.tag == "JOB" or (title and token.is_a("signatory|of") and token.text[0].isupper()):
             title.append(token.text)

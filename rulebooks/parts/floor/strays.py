@@ -9,7 +9,7 @@ _ACCOUNTED = "DATE|BAD_DATE|PART|LOT|PARTY|NUM|NOTE|REF|SPEC"
 _WARNINGS = (
     "illegible|unreadable|smudged|obscured|altered|overwritten|crossed|struck|amended|correction"
     "|corrected|revoked|withdrawn|cancelled|rescinded|terminated|void|mismatch(?:ed)?|differs?"
-    "|different|disagrees?|discrepancy|wrong|instead|substituted?|exceeds|predates|surplus|excess"
+    "|different|disagrees?|discrepancy|wrong|instead|substituted?|exceeds|predates|excess"
 )
 _BYSTANDER = r"(?:courier|carrier|haulier|driver|van|lorry|truck|lab|laboratory|tested|carried)"
 _MOST_SHOWN = 5
@@ -39,6 +39,8 @@ def _could_matter(token: Token) -> bool:
     if token.tag == "NOTE":
         return token.topic != "PACK"
     if token.tag == "REF":
+        if token.topic == "CHAIN" and token.statement.has("PARTY"):
+            return True
         # A number of some other kind, unless it is shaped like a part or a lot, or is cited.
         return (
             token.value.count("-") > 1
@@ -49,6 +51,7 @@ def _could_matter(token: Token) -> bool:
 
 
 def _warnings(notes: Notes) -> Iterator[Token]:
+    yield from (word for word in notes.tokens("another|other") if word.precedes("lot|batch|part"))
     for word in notes.tokens(f"{_WARNINGS}|match|agree|tally|same|read|out"):
         negated = word.follows(rf"{NEGATOR}(?: \S+){{0,2}}")
         if word.is_a(_WARNINGS) != negated and (word.tag != "out" or word.follows("make")):

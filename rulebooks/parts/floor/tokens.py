@@ -27,6 +27,7 @@ class Statement:
     tokens: list["Token"] = field(default_factory=list)
     opens_line: bool = False
     opens_paragraph: bool = False
+    indented: bool = False
     label_length: int = 0
     heading: str | None = None
     """The document under whose heading it stands."""
@@ -105,7 +106,7 @@ class Notes:
 
 def claim(tokens: Iterable[Token]) -> list[Any]:
     """Mark tokens as accounted for, and give their distinct values in order."""
-    values = {}
+    values: dict[Any, None] = {}
     for token in tokens:
         token.claimed = True
         values[token.value] = None
@@ -123,12 +124,14 @@ _LEADING = frozenset(
 )
 _TRAILING = frozenset(
     "( of x off PART LOT pieces pcs units items parts ea were are was is be been have has listed "
-    "shown stated on in per by the their our we that which actually total".split()
+    "shown stated on in per by the their our we that which what 's actually total".split()
 )
 
 
 def role_of(token: Token, roles: Mapping[str, str], *, look_ahead: bool = False) -> str | None:
     """The role that the nearest cue gives a value, else the role of the document it is in."""
+    if token.follows("(?:not|rather than|instead of)(?: the| for| lot| batch| part)*"):
+        return "denied"
     earlier, adjacent = None, True
     for other in reversed(token.before()):
         if earlier := roles.get(other.tag):

@@ -13,9 +13,16 @@ _LETTER_TERMS = (
     "|lists|good|distributor|period|ended|ends|starts?|force|lapsed|scope|DATE (?:to|-|through) DATE"
 )
 _BARE_LABEL = (
-    ":|-|NUM|date|dated|lot|batch|number|ref|from|to|by|issued|issuer|parts|on|for|start|end"
-    f"|{_LETTER_TERMS}"
+    ":|-|NUM|date|dated|lot|batch|number|ref|from|to|by|issued|issuer|parts|on|in|for|start|end"
+    f"|distributor|{_LETTER_TERMS}"
 )
+_SECTIONS_AT_LEAST = 3
+_SECTIONS = {
+    "TEST": "tests?|testing|lab",
+    "PACK": "delivery|delivered|shipment|goods",
+    "CHAIN": "hand-?offs|transfers|movements",
+    None: "supplier|vendor|enclosed|enclosures|documents|papers|notes|remarks|receipt|details",
+}
 _IMPLIED = {
     "TEST": "tests?|tested|testing|lab",
     "LETTER": f"{APPOINTS}|appointment|auth",
@@ -24,30 +31,77 @@ _IMPLIED = {
 
 
 def assign_topics(notes: Notes) -> None:
-    heading: str | None = None
+    _assign_headings(notes.statements)
     last: str | None = None
-    heading_has_content = False
+    heading: str | None = None
     for statement in notes.statements:
-        if statement.opens_paragraph and heading_has_content:
-            heading = last = None
-        if statement.opens_line and _is_heading(statement):
-            statement.is_heading, heading_has_content = True, False
-            heading = next((t.tag for t in statement.tokens if t.tag in DOCUMENTS), None)
-        else:
-            heading_has_content = True
-        statement.heading = heading
-        topic = heading or (last if _carries(statement, last) else None)
+        if statement.opens_paragraph or statement.heading != heading:
+            last = None
+        heading = statement.heading
+        topic = heading or _opening_topic(statement, last)
         named_here = False
         for token in statement.tokens:
             if named := _document_named(token, topic if named_here else heading):
                 if not named_here and not heading and token.follows("(?:by|per|on|in|to) the"):
                     _backdate(token, named)
                 topic, named_here = named, True
+            elif not (named_here or heading) and token.is_a("SPEC|made|manufactured"):
+                topic = "CERT"
             token.topic = topic
-        last = (
-            topic if statement.has("[A-Z]+") and not statement.has(f": (?:yes|{BLANK})") else None
-        )
-        last = last or (topic if not statement.label_length else None)
+        ticks_a_box = statement.label_length and statement.has(f": (?:yes|{BLANK})")
+        last = None if ticks_a_box else topic
+
+
+def _assign_headings(statements: list[Statement]) -> None:
+    """A heading rules until the next one, the end of its paragraph, or the end of its indent."""
+    headings = {each for each in statements if each.opens_line and _is_heading(each)}
+    if sectioned := sum(bool(_first_document(each)) for each in headings) >= _SECTIONS_AT_LEAST:
+        headings |= {each for each in statements if each.opens_line and _is_section(each)}
+    else:
+        headings -= set(statements[:1])  # the title of a form
+    heading = parent = None
+    has_content = was_indented = False
+    for statement in statements:
+        leaves_form = not sectioned and statement.label_length and not _has_bare_label(statement)
+        outdents = was_indented and not statement.indented
+        if (statement.opens_paragraph and has_content) or leaves_form or outdents:
+            heading = None
+        statement.is_heading = statement in headings
+        if statement.is_heading:
+            heading = _first_document(statement)
+        if statement.opens_line and not statement.indented:
+            is_parent = statement.label_has(DOCUMENT) and statement.tags.count(":") == 1
+            parent = _first_document(statement) if is_parent else None
+        statement.heading = heading or (parent if statement.indented else None)
+        has_content, was_indented = not statement.is_heading, statement.indented
+
+
+def _first_document(statement: Statement) -> str | None:
+    named = (token.tag for token in statement.tokens if token.tag in DOCUMENTS)
+    implied = (topic for topic, words in _SECTIONS.items() if topic and statement.has(words))
+    return next(named, None) or next(implied, None)
+
+
+def _is_section(statement: Statement) -> bool:
+    """A line such as "DELIVERY" or "Test:", which heads a section without naming a document."""
+    words = [token for token in statement.tokens if token.text[0].isalnum()]
+    return 0 < len(words) < 3 and all(word.is_a("|".join(_SECTIONS.values())) for word in words)
+
+
+def _opening_topic(statement: Statement, last: str | None) -> str | None:
+    """What a statement speaks of before it names a document."""
+    if statement.has("NOTE") and statement.has("PARTY"):
+        return "CHAIN"
+    if not statement.label_length:
+        return None if last == "LETTER" and not statement.has(_LETTER_TERMS) else last
+    if last != "LETTER" and statement.has("^(?:NUM )?(?:from|to)(?: NUM)? : (?:PARTY|NAME)"):
+        return "CHAIN"
+    return last if last != "ORDER" and _has_bare_label(statement) else None
+
+
+def _has_bare_label(statement: Statement) -> bool:
+    """Whether its label, such as "Date:", means nothing without the lines above."""
+    return all(token.is_a(_BARE_LABEL) for token in statement.tokens[: statement.label_length])
 
 
 def _is_heading(statement: Statement) -> bool:
@@ -60,6 +114,8 @@ def _is_heading(statement: Statement) -> bool:
         return not statement.label_length and tokens[0].is_a(r"[=#\[]") and statement.has("[a-z]+")
     if len(kinds) > 1 or sum(token.text.isalpha() for token in tokens) > _LONGEST_HEADING // 2:
         return False
+    if statement.label_length and statement.has(r":(?: \S+)* :|: (?:PARTY|SUP|NAME)"):
+        return False
     if statement.label_has(DOCUMENT):
         return statement.label_length == len(tokens) and tokens[-1].follows(rf"{DOCUMENT}|\)")
     if statement.has(
@@ -69,22 +125,22 @@ def _is_heading(statement: Statement) -> bool:
     if statement.has(HELD) and not statement.opens_paragraph:
         return False
     bare = not statement.has("PO|REF|PARTY|SUP|NAME|SPEC|NOTE|CODE")
-    return bare or decorated or statement.opens_paragraph
-
-
-def _carries(statement: Statement, topic: str | None) -> bool:
-    """Whether a statement that has not yet named a document goes on about the last one."""
-    if topic == "LETTER" and not statement.has(_LETTER_TERMS):
-        return False
-    if statement.label_length:
-        label = statement.tokens[: statement.label_length]
-        return topic != "ORDER" and all(token.is_a(_BARE_LABEL) for token in label)
-    return True
+    shouted = all(token.text.isupper() for token in tokens if token.tag in DOCUMENTS)
+    return (
+        bare
+        or decorated
+        or statement.opens_paragraph
+        or (shouted and tokens[0].text.count(" ") > 0)
+    )
 
 
 def _document_named(token: Token, current: str | None) -> str | None:
-    quoted = current and token.follows(
-        r"(?:against|for|under|ref|your|quotes|quoting|on|to|\()(?: your| our| the)?(?: ORDER)?"
+    quoted = (
+        current
+        and (token.statement.heading or token.follows(rf"{current}(?: \S+){{1,3}}"))
+        and token.follows(
+            r"(?:against|for|under|ref|your|quotes|quoting|on|to|\()(?: your| our| the)?(?: ORDER)?"
+        )
     )
     if token.tag == "PO" or (token.tag == "ORDER" and token.precedes("PO")):
         return None if quoted else "ORDER"
