@@ -33,6 +33,8 @@ class Arm:
     confidence_kind: str = "none"
     guards: dict[str, Any] = field(default_factory=dict)
     """What it is made of, so that a comparison can say what changed."""
+    pipeline: bool = False
+    """Whether a packet may take several calls, each known only once the one before is answered."""
 
 
 class Arms:
@@ -56,6 +58,12 @@ class Arms:
 
         return environment(self._root)
 
+    @property
+    def overrides_paid(self) -> bool:
+        from .config import OVERRIDES
+
+        return not self.variables.keys().isdisjoint(OVERRIDES)
+
     def redact(self, text: str) -> str:
         from .secrets import redact
 
@@ -67,8 +75,9 @@ class Arms:
 
     def find(self, suite: Suite, name: str, within: tuple[str, ...] = ()) -> Arm | None:
         """The suite's arm of this name, or None if it has none."""
+        payer = within[0] if within else name
         if name in suite.arms:
-            return self._function(suite, name, suite.arms[name])
+            return self._function(suite, name, suite.arms[name], payer)
         if not (written := self._table(name)):
             return None
         from .config import AnswersTable, CascadeTable, ModelTable, parse_arm
@@ -86,7 +95,7 @@ class Arms:
         elif isinstance(table, CascadeTable):
             arm = self._cascade(suite, name, table, (*within, name))
         elif isinstance(table, ModelTable):
-            arm = self._model(suite, name, table)
+            arm = self._model(suite, name, table, payer)
         kind = arm and arm.confidence_kind != "none" and arm.confidence_kind
         return arm and replace(arm, recheck=table.recheck, confidence_kind=kind or table.confidence)
 
@@ -98,7 +107,7 @@ class Arms:
 
         return with_overrides(written, self.variables)
 
-    def _function(self, suite: Suite, name: str, declared: FunctionArm) -> Arm:
+    def _function(self, suite: Suite, name: str, declared: FunctionArm, payer: str) -> Arm:
         function, client = declared.function, None
         guards = {"code": _source_digest(function)}
         if takes(function, "model"):
@@ -110,17 +119,17 @@ class Arms:
                 need = f"Name a model in {place_of(declared.model)}, and give the arm no version."
                 raise ReconError(f"Arm {name!r} of suite {suite.name!r} takes `model`. {need}")
             seller = self._seller(declared.model, table)
-            client = self._client(suite, name, seller)
+            client = _client(seller, self._meter(suite, name, payer))
             guards |= _model_guards(seller)
         read = function_reader(function, client)
         if declared.version:
-            read = saved_reader(read, declared.version, self._meter(suite, name))
+            read = saved_reader(read, declared.version, self._meter(suite, name, payer))
             guards["version"] = declared.version
         metered = bool(client or declared.version)
         waits = metered or inspect.iscoroutinefunction(function)
-        return Arm(name, read, metered, waits, True, declared.confidence, guards)
+        return Arm(name, read, metered, waits, True, declared.confidence, guards, bool(client))
 
-    def _model(self, suite: Suite, name: str, table: "ModelTable") -> Arm | None:
+    def _model(self, suite: Suite, name: str, table: "ModelTable", payer: str) -> Arm | None:
         if table.prompt not in suite.prompts:
             if table.suites is None:
                 return None
@@ -136,8 +145,9 @@ class Arms:
             function, kind = chooser(suite, prompt, seller)
         words = _source_digest(prompt) if callable(prompt) else digest(prompt.text)
         guards = {"prompt": words, **_model_guards(seller)}
-        read = function_reader(function, self._client(suite, name, seller))
-        return Arm(name, read, metered=True, waits=True, confidence_kind=kind, guards=guards)
+        read = function_reader(function, _client(seller, self._meter(suite, name, payer)))
+        pipeline = callable(prompt) or kind != "none"
+        return Arm(name, read, True, True, confidence_kind=kind, guards=guards, pipeline=pipeline)
 
     def _cascade(
         self, suite: Suite, name: str, table: "CascadeTable", within: tuple[str, ...]
@@ -165,14 +175,17 @@ class Arms:
     def _seller(self, name: str, table: "ModelTable") -> "Seller":
         from .seller import Seller
 
-        return Seller(name, table, self.variables, needs_price=self._needs_price)
+        overridden = name == "paid" and self.overrides_paid
+        return Seller(
+            name, table, self.variables, needs_price=self._needs_price, overridden=overridden
+        )
 
-    def _meter(self, suite: Suite, name: str) -> Meter:
-        return Meter(self._buyer(), suite.name, name, self._forecast_misses)
+    def _meter(self, suite: Suite, name: str, payer: str) -> Meter:
+        return Meter(self._buyer(), suite.name, name, self._forecast_misses, payer)
 
-    def _client(self, suite: Suite, name: str, seller: "Seller") -> Callable[[Attempt], Model]:
-        meter = self._meter(suite, name)
-        return lambda attempt: Model(seller, meter, attempt)
+
+def _client(seller: "Seller", meter: Meter) -> Callable[[Attempt], Model]:
+    return lambda attempt: Model(seller, meter, attempt)
 
 
 def _asker(suite: Suite, prompt: Prompt) -> Callable[..., Any]:

@@ -11,6 +11,7 @@ from ..replies.prices import Price
 from ..suite.suite import ConfidenceKind
 
 TableT = TypeVar("TableT", bound=BaseModel)
+DEFAULT_PROVIDER = "openai-compatible"
 OVERRIDES = {"RECON_PROVIDER": "provider", "RECON_MODEL": "model", "RECON_BASE_URL": "base_url"}
 
 
@@ -32,7 +33,7 @@ class CascadeTable(ArmTable):
 
 
 class ModelTable(ArmTable):
-    provider: str = "openai-compatible"
+    provider: str = DEFAULT_PROVIDER
     model: str
     base_url: str | None = None
     api_key_env: str | None = Field(None, pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")
@@ -44,7 +45,7 @@ class ModelTable(ArmTable):
     structured: Structured | None = None
     stream: bool | None = None
     cache: Literal["5m", "1h", "off"] = "5m"
-    timeout: float = Field(900, gt=0)
+    timeout: float = Field(900, gt=0, le=86_400)
     retries: int = Field(4, ge=0, le=20)
     concurrency: int | None = Field(None, gt=0)
     price: Price | None = None
@@ -58,7 +59,8 @@ def with_overrides(table: Mapping[str, Any], environment: Mapping[str, str]) -> 
     if not given:
         return dict(table)
     dropped = {"price", "price_env", "free"}
-    if given.get("provider", table.get("provider")) != table.get("provider"):
+    provider = table.get("provider", DEFAULT_PROVIDER)
+    if given.get("provider", provider) != provider:
         dropped |= {"base_url", "api_key_env"}
     return {key: value for key, value in table.items() if key not in dropped} | given
 

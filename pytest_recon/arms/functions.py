@@ -1,5 +1,6 @@
 """Calling a user's function, plain or async, and saving its results when it has a version."""
 
+import contextlib
 import functools
 import inspect
 import json
@@ -70,7 +71,13 @@ def _event_loop() -> "asyncio.AbstractEventLoop":
 
     loop = asyncio.new_event_loop()
     loop.set_default_executor(ThreadPoolExecutor(max_workers=1024))
-    threading.Thread(target=loop.run_forever, name="recon-async", daemon=True).start()
+
+    def serve() -> None:
+        while True:  # an arm that calls sys.exit() stops the loop, and others still wait on it
+            with contextlib.suppress(SystemExit, KeyboardInterrupt):
+                loop.run_forever()
+
+    threading.Thread(target=serve, name="recon-async", daemon=True).start()
     return loop
 
 

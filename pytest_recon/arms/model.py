@@ -11,6 +11,7 @@ from .attempt import Attempt
 
 if TYPE_CHECKING:
     from ..replies.buyer import Buyer, Order
+    from ..replies.prices import Price
     from ..replies.reply import Reply
     from .seller import Seller
 
@@ -23,18 +24,28 @@ class Meter:
     suite: str
     arm: str
     forecast_misses: bool
+    payer: str
+    """The arm whose spend this is: the cascade, when `arm` is one of its stages."""
 
-    def obtain(self, order: "Order", attempt: Attempt) -> "Reply":
+    def obtain(self, order: "Order", attempt: Attempt, private: "Price | None" = None) -> "Reply":
+        """A `private` price is in no reply's file, so it is applied again at each replay."""
         from ..replies.store import reply_name
 
+        used = {call["reply"].partition(".")[0] for call in attempt.calls}
+        about = (self.suite, self.arm, attempt.case, attempt.repeat)
         try:
-            reply = self.buyer.obtain(order, self.suite, self.arm, attempt.case, attempt.repeat)
+            reply = self.buyer.obtain(order, *about, payer=self.payer, used=used)
         except NotRun as stop:
+            attempt.missed.append(key := digest(order.request))
             if stop.reason == "cap" or (stop.reason == "no_snapshot" and self.forecast_misses):
-                name = reply_name(digest(order.request), attempt.repeat)
+                name = reply_name(key, attempt.repeat)
                 attempt.wanted.append({"reply": name, "because": stop.detail, **order.forecast()})
             attempt.stopped = stop
             raise
+        if private and reply.price is None and reply.usage is not None:
+            usd = private.cost(reply.usage)
+            priced = {"usd": usd, "price": private, "cost_unknown": None}
+            reply = reply if usd is None else reply.model_copy(update=priced)
         price = reply.price
         call = {
             "reply": reply_name(reply.key, attempt.repeat),
@@ -98,11 +109,6 @@ class Model:
         from .seller import ModelOrder
 
         question = Question(instructions, text, shape, schema, settings or {})
-        reply = self._meter.obtain(ModelOrder(self._seller, question), self._attempt)
         price = self._seller.own_price
-        if price and price.private and reply.usd is None and reply.usage is not None:
-            call = next(c for c in self._attempt.calls[::-1] if c["reply"].startswith(reply.key))
-            if (usd := price.cost(reply.usage)) is not None:
-                call["usd"] = usd
-                call.pop("cost_unknown", None)
-        return reply
+        private = price if price and price.private else None
+        return self._meter.obtain(ModelOrder(self._seller, question), self._attempt, private)

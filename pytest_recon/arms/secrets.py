@@ -1,5 +1,6 @@
 """Keys: where they come from, where they may go, and keeping them out of reports."""
 
+import io
 import os
 import re
 from collections.abc import Mapping
@@ -7,6 +8,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from ..errors import NotRun
+from ..files import read_text
 from ..providers.presets import PRESETS, Preset
 
 _SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD", re.I)
@@ -18,7 +20,7 @@ def environment(root: Path) -> dict[str, str]:
     if (root / ".env").is_file():
         from dotenv import dotenv_values
 
-        values = dotenv_values(root / ".env", encoding="utf-8-sig", interpolate=False)
+        values = dotenv_values(stream=io.StringIO(read_text(root / ".env")), interpolate=False)
         found = {name: value for name, value in values.items() if value}
     return found | {name: value for name, value in os.environ.items() if value}
 

@@ -21,7 +21,10 @@ from .secrets import key_for
 
 # Each would let a call cost more than was reserved, or replace what the harness sends.
 _RESERVED = ("n", "best_of", "max_tokens", "max_completion_tokens", "model", "messages", "stream")
-_CHANGES_THE_BILL = ("service_tier", "speed", "inference_geo", "models", "tools", "plugins")
+_CHANGES_THE_BILL = (
+    *("service_tier", "speed", "inference_geo", "prediction"),
+    *("models", "provider", "tools", "plugins", "web_search_options"),
+)
 _STREAM_ABOVE = 21_333
 _HIDDEN_TOKENS = 512
 """Chat templates and structured-output preambles that a provider adds and bills."""
@@ -29,10 +32,16 @@ _HIDDEN_TOKENS = 512
 
 class Seller:
     def __init__(
-        self, name: str, table: ModelTable, variables: Mapping[str, str], *, needs_price: bool
+        self,
+        name: str,
+        table: ModelTable,
+        variables: Mapping[str, str],
+        *,
+        needs_price: bool,
+        overridden: bool = False,
     ) -> None:
         self.name, self.table, self.needs_price = name, table, needs_price
-        self._variables = variables
+        self._variables, self.overridden = variables, overridden
         if table.provider not in PRESETS:
             raise self._fault(f"no provider {table.provider!r}. {choices(table.provider, PRESETS)}")
         self.preset = preset = PRESETS[table.provider]
@@ -78,7 +87,9 @@ class Seller:
                 raise self._fault(
                     f"write {table.price_env} as: input = 1.0, output = 4.0"
                 ) from None
-            price = parse_table(Price, terms | {"private": True}, table.price_env)
+            price = parse_table(
+                Price, {"source": table.price_env, **terms, "private": True}, table.price_env
+            )
         if price is None:
             here = urlsplit(self.endpoint.base_url).hostname in ("127.0.0.1", "localhost", "::1")
             return prices.free() if table.free or (self.preset.self_hosted and here) else None
@@ -180,12 +191,10 @@ class ModelOrder:
         price = self.seller.price(when, counted)
         usd, unknown = self._cost(completion, price)
         private = price is not None and price.private
+        said = ("text", "finish", "reasoning", "logprobs", "model")
         fields = {
-            "text": _encodable(completion.text),
-            "finish": completion.finish,
-            "reasoning": _encodable(completion.reasoning),
-            "logprobs": completion.logprobs,
-            "model": completion.model,
+            **_encodable({part: getattr(completion, part) for part in said}),
+            "overridden": self.seller.overridden,
             "usage": completion.usage and {k: n for k, n in completion.usage.items() if n},
             "usd": None if private else usd,
             "cost_unknown": "the price is private" if private else unknown,
@@ -193,7 +202,8 @@ class ModelOrder:
         }
         cut = stop = None
         if faults.prompt_was_cut(self.question, completion, self.seller.table.context_tokens):
-            cut = f"the server read only {counted:,} tokens of the prompt. Raise its context size."
+            cure = "Raise its context size, and state that as the arm's context_tokens."
+            cut = f"the server read only {counted:,} tokens of the prompt. {cure}"
         if self.seller.needs_price and price and price.unpriced(completion.usage or {}):
             stop = f"{place_of(self.seller.name)}: {unknown}. Add it to the arm's price."
         return Purchase(fields, usd, cut, stop)
@@ -210,6 +220,6 @@ class ModelOrder:
         return round(price.cost(completion.usage) or 0, 9), None
 
 
-def _encodable(text: str) -> str:
+def _encodable(parts: dict[str, Any]) -> dict[str, Any]:
     """A reply cut inside a surrogate pair is still saved."""
-    return text.encode(errors="replace").decode()
+    return dict(json.loads(json.dumps(parts, ensure_ascii=False).encode(errors="replace")))

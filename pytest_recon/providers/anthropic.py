@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from .wire import CallFailed, Completion, Endpoint, Finish, Question, with_path
+from .wire import CallFailed, Completion, Endpoint, Finish, Question, counts, with_path
 
 _FINISHES: dict[str, Finish] = {
     "max_tokens": "cut_off",
@@ -56,8 +56,8 @@ def gather(events: list[dict[str, Any]]) -> dict[str, Any]:
         if event["type"] == "message_start":
             message = event["message"]
         elif event["type"] == "message_delta":
-            counts = {key: count for key, count in (event.get("usage") or {}).items() if count}
-            message |= event["delta"] | {"usage": (message.get("usage") or {}) | counts}
+            totals = {key: count for key, count in (event.get("usage") or {}).items() if count}
+            message |= event["delta"] | {"usage": (message.get("usage") or {}) | totals}
         for kind, parts in pieces.items():
             parts.append((event.get("delta") or event.get("content_block") or {}).get(kind) or "")
     if not message.get("stop_reason"):
@@ -82,15 +82,23 @@ def read(data: dict[str, Any]) -> Completion:
 
 
 def _tokens(usage: dict[str, Any]) -> dict[str, int] | None:
-    if usage.get("input_tokens") is None or usage.get("output_tokens") is None:
+    figures = counts(
+        usage.get("input_tokens"),
+        usage.get("cache_read_input_tokens"),
+        usage.get("cache_creation_input_tokens"),
+        (usage.get("cache_creation") or {}).get("ephemeral_1h_input_tokens"),
+        usage.get("output_tokens"),
+        (usage.get("output_tokens_details") or {}).get("thinking_tokens"),
+    )
+    if not figures or not any(figures[:3]) or usage.get("output_tokens") is None:
         return None
-    hour = (usage.get("cache_creation") or {}).get("ephemeral_1h_input_tokens") or 0
-    thinking = (usage.get("output_tokens_details") or {}).get("thinking_tokens") or 0
+    fresh, read, written, for_an_hour, generated, thinking = figures
+    thinking = min(generated, thinking)
     return {
-        "input": usage["input_tokens"],
-        "cache_read": usage.get("cache_read_input_tokens") or 0,
-        "cache_write": max(0, (usage.get("cache_creation_input_tokens") or 0) - hour),
-        "cache_write_1h": hour,
-        "output": max(0, usage["output_tokens"] - thinking),
+        "input": fresh,
+        "cache_read": read,
+        "cache_write": max(0, written - for_an_hour),
+        "cache_write_1h": for_an_hour,
+        "output": generated - thinking,
         "reasoning": thinking,
     }

@@ -17,6 +17,8 @@ _UNKNOWN_MODEL = re.compile(
     r"model.not.(found|exist)|not a valid model|(invalid|unknown) model", re.I
 )
 _TOO_LONG = re.compile(r"context.(size|length|window)|too long|too large", re.I)
+_OUTPUT_LIMIT = re.compile(r"max_(completion_)?tokens")
+_RETRY_DELAY = re.compile(r'"retryDelay": ?"(\d{1,9}(\.\d+)?)s"')  # Gemini's Retry-After
 _FILTERED = re.compile(r"content_filter|content_policy_violation|requires moderation")
 
 
@@ -28,7 +30,7 @@ def refusal(status: int, body: str) -> Completion | None:
 
 
 def failure(status: int, headers: Mapping[str, str], body: str) -> CallFailed:
-    said, wait = f"HTTP {status}: {_message(body)}", _retry_after(headers)
+    said, wait = f"HTTP {status}: {_message(body)}", _retry_after(headers, body)
     if status in (401, 403) or (status == 400 and _BAD_KEY.search(body)):
         return CallFailed("fatal", f"the provider refused the API key ({said}). Check the key")
     if (status == 402 and wait is None) or (status in (400, 429) and _SPENT_QUOTA.search(body)):
@@ -45,7 +47,8 @@ def failure(status: int, headers: Mapping[str, str], body: str) -> CallFailed:
     advice = headers.get("x-should-retry")
     if advice != "false" and (throttled or billed or status == 409 or advice == "true"):
         return CallFailed("throttled" if throttled else "transient", said, billed, wait)
-    too_long = status == 413 or _TOO_LONG.search(body)
+    # An output limit that is too large fails every packet, not only this one.
+    too_long = status == 413 or (_TOO_LONG.search(body) and not _OUTPUT_LIMIT.search(body))
     return CallFailed("too_long" if too_long else "rejected", said, billed)
 
 
@@ -67,24 +70,30 @@ def _message(body: str) -> str:
     return " ".join(body.split())[:300]
 
 
-def _retry_after(headers: Mapping[str, str]) -> float | None:
+def _retry_after(headers: Mapping[str, str], body: str) -> float | None:
     for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1.0)):
         if re.fullmatch(r"\d+(\.\d+)?", headers.get(name, "")):
             return float(headers[name]) * unit
+    if delay := _RETRY_DELAY.search(body):
+        return float(delay[1])
     try:
         return max(0.0, parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time())
-    except (KeyError, ValueError):
+    except (KeyError, ValueError, OverflowError):
         return None
 
 
 def prompt_was_cut(question: Question, completion: Completion, context: int | None) -> bool:
     """Whether the server dropped part of the prompt. Its token count is the only sign."""
     counted = sum((completion.usage or {}).get(kind, 0) for kind in INPUT_CLASSES)
+    words = f"{question.system} {question.text}".split()
+    characters = sum(map(len, words)) + len(words)  # runs of spaces take few tokens
+    # No tokeniser makes fewer tokens than words. Some gateways count loosely; Ollama does not.
+    is_ollama = completion.server == "fp_ollama"
+    if is_ollama and 0 < counted < len(words):
+        return True
     if context is not None:
         return counted >= context - 1
-    sent = f"{question.system} {question.text}"
     # Servers cut to their context size, which is nearly always a power of two.
     if counted >= 512 and counted.bit_count() == 1:
-        return len(sent) > 5 * counted or (completion.server == "fp_ollama" and counted >= 2048)
-    # No tokeniser makes fewer tokens than words.
-    return counted >= 2000 and len(sent) > 3 * counted and len(sent.split()) > 1.5 * counted
+        return characters > 5 * counted or (is_ollama and counted >= 2048)
+    return counted >= 2000 and characters > 3 * counted and len(words) > 1.5 * counted

@@ -3,10 +3,12 @@
 import contextlib
 import functools
 import json
+import math
 import socket
 import ssl
 import threading
 import time
+from dataclasses import replace
 from importlib import import_module
 from typing import Any, cast
 
@@ -16,16 +18,20 @@ from . import faults
 from .wire import CallFailed, Completion, Endpoint, Question, WireProtocol
 
 _local = threading.local()
-_deadlines: dict[socket.socket, float] = {}
+_deadlines: dict["_Line", float] = {}
 _first_use = threading.Lock()
 _SHORTEST_REAL_KEY = 12
+_NO_KEY_SENT = (
+    ": none was sent. Name its variable in api_key_env; "
+    "a vendor's usual variable goes to that vendor's own host only"
+)
 
 
 def send(endpoint: Endpoint, question: Question, key: str | None) -> Completion:
     protocol = cast(WireProtocol, import_module(f".{endpoint.protocol}", __package__))
     response = _post(
         protocol.url(endpoint),
-        protocol.headers(endpoint, key),
+        protocol.headers(replace(endpoint, settings=endpoint.settings | question.settings), key),
         protocol.body(endpoint, question),
         endpoint.timeout,
     )
@@ -36,7 +42,10 @@ def send(endpoint: Endpoint, question: Question, key: str | None) -> Completion:
     if not response.is_success:
         if refused := faults.refusal(response.status_code, body):
             return refused
-        raise faults.failure(response.status_code, response.headers, body)
+        failed = faults.failure(response.status_code, response.headers, body)
+        if key is None and response.status_code in (401, 403):
+            failed.message += _NO_KEY_SENT
+        raise failed
     try:
         streamed = "event-stream" in response.headers.get("content-type", "")
         data = protocol.gather(_events(body)) if streamed else json.loads(body)
@@ -56,35 +65,54 @@ def _events(body: str) -> list[dict[str, Any]]:
     return [event.json() for event in events if event.data not in ("", "[DONE]")]
 
 
+class _Line:
+    """One thread's client, which costs the least CPU for each request, and its sockets."""
+
+    def __init__(self, context: ssl.SSLContext) -> None:
+        self.client = httpx.Client(verify=context)
+        self._sockets: list[socket.socket] = []
+
+    def trace(self, event: str, info: dict[str, Any]) -> None:
+        if event.endswith(("connect_tcp.complete", "start_tls.complete")):
+            still_open = [each for each in self._sockets if each.fileno() >= 0]
+            self._sockets = [*still_open, info["return_value"].get_extra_info("socket")]
+
+    def hang_up(self) -> None:
+        for each in self._sockets:
+            with contextlib.suppress(OSError):
+                socket.socket.shutdown(each, socket.SHUT_RDWR)  # beneath TLS, which is mid-read
+
+
 def _post(url: str, headers: dict[str, str], body: Any, seconds: float) -> httpx.Response:
-    deadline = time.monotonic() + seconds
-    timeout = httpx.Timeout(seconds, connect=min(seconds, 20))
+    line, timeout = _line(), httpx.Timeout(seconds, connect=min(seconds, 20))
     late = CallFailed("transient", f"no whole reply within {seconds:g} s", may_be_billed=True)
+    _deadlines[line] = deadline = time.monotonic() + seconds
     try:
-        with _client().stream("POST", url, headers=headers, json=body, timeout=timeout) as response:
-            connection = response.extensions["network_stream"].get_extra_info("socket")
-            _deadlines[connection] = deadline
-            try:
-                response.read()
-            finally:
-                hung_up = _deadlines.pop(connection, None) is None
+        response = line.client.post(
+            url, headers=headers, json=body, timeout=timeout, extensions={"trace": line.trace}
+        )
+    except (UnicodeError, httpx.InvalidURL) as error:
+        raise CallFailed("rejected", f"the request cannot be sent ({error})") from None
     except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
         raise CallFailed("transient", f"cannot connect to {url} ({error})") from None
     except httpx.HTTPError as error:
         broke = CallFailed("transient", f"the connection broke ({error})", may_be_billed=True)
         raise (late if time.monotonic() >= deadline else broke) from None
-    if hung_up:
+    finally:
+        del _deadlines[line]
+    # Hanging up on a body of unstated length looks like its proper end.
+    framed = "content-length" in response.headers or "transfer-encoding" in response.headers
+    if time.monotonic() >= deadline and not framed:
         raise late
     return response
 
 
-def _client() -> httpx.Client:
-    """A client for each thread costs the least CPU for each request."""
-    if not hasattr(_local, "client"):
+def _line() -> _Line:
+    if not hasattr(_local, "line"):
         with _first_use:
             context = _start()
-        _local.client = httpx.Client(verify=context)
-    return cast(httpx.Client, _local.client)
+        _local.line = _Line(context)
+    return cast(_Line, _local.line)
 
 
 @functools.cache
@@ -97,7 +125,6 @@ def _hang_up_when_late() -> None:
     """Keep-alive bytes reset a read timeout, so a late call's socket is shut from outside."""
     while True:
         time.sleep(0.1)
-        for connection, deadline in _deadlines.copy().items():
-            if time.monotonic() > deadline and _deadlines.pop(connection, 0) > 0:
-                with contextlib.suppress(OSError):
-                    connection.shutdown(socket.SHUT_RDWR)
+        for line in _deadlines.copy():
+            if time.monotonic() > _deadlines.get(line, math.inf):
+                line.hang_up()

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from .wire import CallFailed, Completion, Endpoint, Finish, Question, with_path
+from .wire import CallFailed, Completion, Endpoint, Finish, Question, counts, with_path
 
 _FINISHES: dict[str, Finish] = {"length": "cut_off", "content_filter": "refused"}
 _BROKEN_FINISHES = ("error", "insufficient_system_resource", "aborted", "abort")
@@ -75,23 +75,35 @@ def read(data: dict[str, Any]) -> Completion:
         usage=_tokens(usage),
         reasoning=str(reasoning),
         logprobs=(choice.get("logprobs") or {}).get("content") or None,
-        # With the user's own upstream key, OpenRouter's figure is only its fee.
-        billed_usd=usage.get("cost") if usage.get("is_byok") is False else None,
+        billed_usd=_billed(usage),
         server=str(data.get("system_fingerprint") or ""),
     )
 
 
+def _billed(usage: dict[str, Any]) -> float | None:
+    """OpenRouter's own figure, unless the user's upstream key makes it only a fee."""
+    cost = usage.get("cost") if usage.get("is_byok") is False else None
+    return cost if isinstance(cost, int | float) and 0 <= cost < 10**6 else None
+
+
 def _tokens(usage: dict[str, Any]) -> dict[str, int] | None:
-    prompt, completion = usage.get("prompt_tokens"), usage.get("completion_tokens")
-    if not prompt or completion is None:
-        return None
     details = usage.get("prompt_tokens_details") or {}
-    read = min(prompt, details.get("cached_tokens") or usage.get("prompt_cache_hit_tokens") or 0)
-    written = min(prompt - read, details.get("cache_write_tokens") or 0)
+    figures = counts(
+        usage.get("prompt_tokens"),
+        usage.get("completion_tokens"),
+        usage.get("total_tokens"),
+        details.get("cached_tokens") or usage.get("prompt_cache_hit_tokens"),
+        details.get("cache_write_tokens"),
+        (usage.get("completion_tokens_details") or {}).get("reasoning_tokens"),
+    )
+    if not figures or not figures[0] or usage.get("completion_tokens") is None:
+        return None
+    prompt, completion, total, read, written, thinking = figures
+    read = min(prompt, read)
+    written = min(prompt - read, written)
     # Gemini leaves thinking out of completion_tokens; only the total shows it.
-    generated = max(completion, (usage.get("total_tokens") or 0) - prompt)
-    stated = (usage.get("completion_tokens_details") or {}).get("reasoning_tokens") or 0
-    reasoning = min(generated, max(stated, generated - completion))
+    generated = max(completion, total - prompt)
+    reasoning = min(generated, max(thinking, generated - completion))
     return {
         "input": prompt - read - written,
         "cache_read": read,

@@ -84,6 +84,14 @@ class WireProtocol(Protocol):
     def read(self, data: dict[str, Any]) -> Completion: ...
 
 
+def counts(*figures: Any) -> list[int] | None:
+    """Token counts with null as 0, or None if any is no count: a bad bill must not cost a reply."""
+    stated = [figure or 0 for figure in figures]
+    if all(isinstance(each, int | float) and 0 <= each < 10**9 for each in stated):
+        return [round(each) for each in stated]
+    return None
+
+
 def with_path(base_url: str, path: str) -> str:
     base, mark, query = base_url.partition("?")
     return f"{base.rstrip('/').removesuffix(path)}{path}{mark}{query}"

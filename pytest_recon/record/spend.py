@@ -29,7 +29,7 @@ def spend_of(rows: list[Row], ledger: Sequence[dict[str, Any]], today: date) -> 
         if all(c["priced"] for c in billed)
         else None,
         "failed_calls": len(ledger) - len(bought),
-        "unknown_outcomes": sum(call["state"] == "unknown" for call in ledger),
+        "unknown_outcomes": sum(call["state"] in ("unknown", "open") for call in ledger),
         "replayed_usd": _total(replayed),
         "cost_unknown": sorted({call["cost_unknown"] for call in used if "cost_unknown" in call}),
     }

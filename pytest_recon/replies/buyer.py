@@ -1,8 +1,10 @@
 """Getting the reply to a request: replay it, or claim it, buy it and save it."""
 
+import contextlib
 import random
 import threading
 import time
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, Protocol
@@ -54,21 +56,27 @@ class Buyer:
         self._sending = 0
         self._idle = threading.Condition()
 
-    def obtain(self, order: Order, suite: str, arm: str, case: str | None, repeat: int) -> Reply:
+    def obtain(
+        self,
+        order: Order,
+        suite: str,
+        arm: str,
+        case: str | None,
+        repeat: int,
+        *,
+        payer: str | None = None,
+        used: Collection[str] = (),
+    ) -> Reply:
+        """`payer` is the cascade that `arm` is a stage of. `used` are the packet's keys so far."""
         key = digest(order.request)
         name = reply_name(key, repeat)
         if not self.refresh and (saved := self._load(suite, name)):
             return saved
-        changed = self._what_changed(order.request, suite, arm, case)
+        changed = self._what_changed(order.request, suite, arm, case, used)
         if self.replay_only:
             raise NotRun("no_snapshot", changed or "no reply has been saved for this request")
         about = {"format": 1, "key": key, "arm": arm, "case": case, "request": order.request}
-        try:
-            return self._buy(order, suite, name, about | {"bought_because": changed})
-        except _storage_errors() as error:
-            cure = "Check that the disk has room and the project's folder is writable."
-            self.stopped = ("halted", f"replies or spending cannot be saved ({error}). {cure}")
-            raise NotRun(*self.stopped) from None
+        return self._buy(order, suite, payer or arm, name, about | {"bought_because": changed})
 
     def stop(self) -> int:
         """Start no more calls, and say how many are still in flight."""
@@ -80,7 +88,18 @@ class Buyer:
         with self._idle:
             self._idle.wait_for(lambda: not self._sending)
 
-    def _buy(self, order: Order, suite: str, name: str, about: dict[str, Any]) -> Reply:
+    @contextlib.contextmanager
+    def _writing(self) -> Iterator[Till]:
+        import sqlite3
+
+        try:
+            yield self.till
+        except (OSError, sqlite3.Error) as error:
+            cure = "Check that the disk has room and the project's folder is writable."
+            self.stopped = ("halted", f"replies or spending cannot be saved ({error}). {cure}")
+            raise NotRun(*self.stopped) from None
+
+    def _buy(self, order: Order, suite: str, payer: str, name: str, about: dict[str, Any]) -> Reply:
         from .ledger import Claim
 
         waits = 0
@@ -91,8 +110,8 @@ class Buyer:
                     raise NotRun(*self.stopped)
                 self._sending += 1
             try:
-                arm = about["arm"]
-                claim = Claim(*self.till.claim(suite, arm, name, worst, order.width, self.refresh))
+                with self._writing() as till:
+                    claim = Claim(*till.claim(suite, payer, name, worst, order.width, self.refresh))
                 if claim.verdict == "go" and (
                     reply := self._attempt(order, claim.call, claim.attempt, suite, name, about)
                 ):
@@ -119,49 +138,54 @@ class Buyer:
             purchase = order.send()
             seconds = round(time.monotonic() - started, 3)
             timing = {"seconds": seconds, "bought_at": bought_at.isoformat(timespec="seconds")}
-            reply = Reply.model_validate(about | timing | purchase.fields)
-            data = reply.as_file()
+            data = Reply.model_validate(about | timing | purchase.fields).as_file()
         except CallFailed as failed:
-            kind, message = failed.kind, f"arm {about['arm']!r}: {failed.message}"
-            wait = failed.retry_after
-            if wait is None:
-                first = 1.0 if kind == "throttled" else 0.5
-                wait = min(60, first * 2 ** (attempt - 1)) * random.uniform(0.75, 1)
-            elif wait > LONGEST_WAIT:
-                kind, message = "fatal", f"{message}. It asks for a wait of {wait:,.0f} s"
-            again = kind in ("throttled", "transient") and attempt <= order.retries
-            self.till.fail(call, kind, message, failed.may_be_billed, wait if again else None)
+            kind, message, wait = _next_step(failed, attempt, order.retries)
+            with self._writing() as till:
+                till.fail(
+                    call, kind, f"arm {about['arm']!r}: {message}", failed.may_be_billed, wait
+                )
             return None
         except BaseException as error:
-            self.till.fail(call, "crashed", type(error).__name__, True, None)
+            # Only the type goes in the ledger, because a message may hold a key.
+            said = f"{type(error).__name__}. Run this case alone, without -n, to see where."
+            with self._writing() as till:
+                till.fail(call, "crashed", said, True, None)
             raise
-        if purchase.stops_run:
-            self.till.halt("halted", purchase.stops_run)
         unusable = purchase.unusable and f"prompt_cut:{purchase.unusable}"
-        cut_off = reply.finish == "cut_off"
-        kept = self.till.keep(call, suite, name, data, purchase.usd, cut_off, unusable)
-        return reply if kept else None
+        cut_off = purchase.fields["finish"] == "cut_off"
+        with self._writing() as till:
+            try:
+                if purchase.stops_run:
+                    till.halt("halted", purchase.stops_run)
+            finally:
+                kept = till.keep(call, suite, name, data, purchase.usd, cut_off, unusable)
+        # Read back, so that this run scores exactly what a replay will.
+        return Reply.model_validate_json(data) if kept else None
 
     def _load(self, suite: str, name: str) -> Reply | None:
+        cure = "Restore it from version control, or delete it to buy the reply again."
         try:
             data = self.till.read(suite, name)
             reply = None if data is None else Reply.model_validate_json(data)
-            if reply is None or name.startswith(reply.key):
+            if reply is None or name.partition(".")[0] == reply.key:
                 return reply
             fault = "it answers another request"
         except ValidationError as error:
             first = error.errors()[0]
             fault = " ".join([*map(str, first["loc"]), first["msg"]])
+            if first["loc"] == ("format",) and isinstance(first["input"], int):
+                cure = "If a newer pytest-recon wrote it, upgrade."
         except OSError as error:
             fault = str(error)
-        cure = "Restore it from version control, or delete it to buy the reply again."
         raise NotRun("corrupt", f"{suite}/replies/{name}.json is corrupt ({fault}). {cure}")
 
     def _what_changed(
-        self, request: dict[str, Any], suite: str, arm: str, case: str | None
+        self, request: dict[str, Any], suite: str, arm: str, case: str | None, used: Collection[str]
     ) -> str | None:
         earlier = self.till.earlier_requests(suite, arm, case) if case else []
-        changes = [_differences(old, request) for old in earlier]
+        # A pipeline's earlier step is another request, not an older form of this one.
+        changes = [_differences(old, request) for old in earlier if digest(old) not in used]
         nearest = min(changes, key=len, default=[])
         return f"the request's {' and '.join(nearest)} changed" if nearest else None
 
@@ -177,7 +201,14 @@ def _differences(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
     return found
 
 
-def _storage_errors() -> tuple[type[Exception], ...]:
-    import sqlite3
-
-    return (OSError, sqlite3.Error)
+def _next_step(failed: CallFailed, attempt: int, retries: int) -> tuple[str, str, float | None]:
+    """A failure's kind and words for the ledger, and the seconds until a retry if one is due."""
+    wait, kind = failed.retry_after, str(failed.kind)
+    if kind not in ("throttled", "transient"):
+        return kind, failed.message, None
+    if wait is None:
+        kind, first = ("busy", 1.0) if kind == "throttled" else (kind, 0.5)
+        wait = min(60, first * 2 ** (attempt - 1)) * random.uniform(0.75, 1)
+    elif wait > LONGEST_WAIT:
+        return "fatal", f"{failed.message}. It asks for a wait of {wait:,.0f} s", None
+    return kind, failed.message, wait if attempt <= retries else None

@@ -138,7 +138,7 @@ class Ledger:
             arm = self._close(call, "bought", usd, error, None)
             self._lane(
                 arm,
-                "width = width + max(0.1, 1 / width), failures = 0, dearest = max(dearest, ?), "
+                "width = width + max(0.25, 1 / width), failures = 0, dearest = max(dearest, ?), "
                 "cut_offs = CASE WHEN ? THEN cut_offs + 1 END",
                 round((usd or 0) * NANO),
                 cut_off,
@@ -160,9 +160,10 @@ class Ledger:
             arm = self._close(call, state, usd, f"{reason}:{message}", retry_at)
             if kind == "fatal":
                 self._halt(reason, message)
-            elif kind == "throttled":
-                change = "width = min(width, ?), paused_until = max(paused_until, ?)"
-                self._lane(arm, change, max(1, (self._open(arm)[1] + 1) // 2), retry_at or 0)
+            elif kind in ("throttled", "busy"):
+                self._lane(arm, "width = min(width, ?)", max(1, (self._open(arm)[1] + 1) // 2))
+            if kind == "throttled":  # the provider named a wait, which holds for every request
+                self._lane(arm, "paused_until = max(paused_until, ?)", retry_at or 0)
             if retry_at is None and kind not in ("too_long", "crashed"):
                 self._lane(arm, "failures = failures + 1")
                 if self._lane_reached(arm, "failures"):
@@ -206,7 +207,10 @@ class Ledger:
                 return Claim("stop", reason="cap", detail=detail)
             if most_usd is not None and nano and used + nano > round(most_usd * NANO):
                 if used - self._reserved(column, scope) + nano > round(most_usd * NANO):
-                    detail = f"the cap {flag}-usd{suffix}={most_usd:g} has no room for another call"
+                    detail = (
+                        f"the cap {flag}-usd{suffix}={most_usd:g} has no room for another call, "
+                        f"which at its max_tokens could cost ${nano / NANO:.3g}"
+                    )
                     return Claim("stop", reason="cap", detail=detail)
                 wait = Claim("wait", seconds=_POLL)  # calls in flight may settle for less
         return wait
@@ -229,8 +233,8 @@ class Ledger:
         nano = reserved if usd is None else round(usd * NANO)
         self._db.execute(
             "UPDATE calls SET state = ?, nano = ?, error = ?, retry_at = ?, "
-            "priced = priced AND ? WHERE id = ?",
-            (state, nano, error, retry_at, usd is not None or state != "bought", call),
+            "priced = coalesce(?, priced) WHERE id = ?",
+            (state, nano, error, retry_at, usd is not None if state == "bought" else None, call),
         )
         self._add(self.run, day, 0, nano - reserved)
         return str(arm)

@@ -32,6 +32,8 @@ class Reply(BaseModel):
     seconds: float
     bought_at: str
     bought_because: str | None = None
+    overridden: bool = False
+    """Whether RECON_* variables chose the model, which pyproject.toml then knows nothing of."""
 
     def as_file(self) -> bytes:
         return self.model_dump_json(indent=2, exclude_defaults=True).encode() + b"\n"

@@ -56,6 +56,8 @@ def estimate_lines(result: dict[str, Any]) -> Iterator[str]:
         return
     for reason, calls in wanted["because"].items():
         yield from wrap(f"  {calls:,}: {reason}", "    ")
+    if {"code", "model"} <= result["guards"]["arm"].keys():
+        yield "a pipeline is followed only to its first unsaved call, so it may need more"
     if wanted["expected_usd"] is None:
         yield "cost unknown: the arm has no price"
     else:
