@@ -1,0 +1,105 @@
+"""Report on saved runs, or merge the shards of one.
+
+Separate runs are shown side by side, the latest of each suite and arm. Shards are merged, and the
+exit code is then that of the whole run.
+"""
+
+import argparse
+from pathlib import Path
+
+from ..errors import ReconError
+from ..files import write_whole
+from ..record.build import Record
+from ..record.history import as_json, load_record
+from ..record.merge import merge_shards, newest_of_each
+from ..record.verdict import outcome
+from ..reports.markdown import markdown_report
+from ..reports.summary import summary_lines
+from ..run.evidence import board_page
+from ..run.project import Project
+from ..stats.settings import Costs
+from ..suite.suite import Suite
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("records", nargs="*", metavar="RECORD", help="files or kept runs (default: latest)")
+    add("--html", type=Path, metavar="PATH", help="write the board, one self-contained page")
+    add("--markdown", type=Path, metavar="PATH", help="write a report for a pull request")
+    add("--json", type=Path, metavar="PATH", help="write the merged run record")
+    add("-v", "--verbose", action="store_true", help="add the splits to the summary")
+    add = parser.add_argument_group("the board's cascade curve").add_argument
+    add("--error-cost", type=float, metavar="COST", help="what keeping a wrong answer costs")
+    add("--escalation-cost", type=float, metavar="COST", help="what escalating an answer costs")
+
+
+def run(args: argparse.Namespace) -> int:
+    costs = _costs(args)
+    named = [(file, load_record(file)) for file in args.records or ["latest"]]
+    try:
+        return _report(args, named, costs)
+    except KeyError as error:
+        files = ", ".join(file for file, _ in named)
+        raise ReconError(
+            f"{files}: a run record lacks {error}. Save it again with --recon-json."
+        ) from None
+
+
+def _report(args: argparse.Namespace, named: list[tuple[str, Record]], costs: Costs | None) -> int:
+    records = sorted((record for _, record in named), key=lambda each: each["run"]["started"])
+    project = None
+    if sharded := any(record["run"]["shard"] for record in records):
+        project = Project.find()
+        records = [_merged(project, named)]
+    elif len(records) > 1:
+        records.append(newest_of_each(records))
+    record = records[-1]
+    if args.json:
+        write_whole(args.json, as_json(record))
+    if args.markdown:
+        write_whole(args.markdown, markdown_report(record).encode())
+    if args.html:
+        page = board_page(project or _project_if_any(), records, costs)
+        write_whole(args.html, page.encode())
+    print("\n".join(summary_lines(record, verbose=args.verbose)))
+    return _exit_code(record) if sharded else 0
+
+
+def _costs(args: argparse.Namespace) -> Costs | None:
+    given = (args.error_cost, args.escalation_cost)
+    if given.count(None) == 1:
+        raise ReconError("Give both --error-cost and --escalation-cost, in the same unit.")
+    return None if None in given else Costs(*given)
+
+
+def _project_if_any() -> Project | None:
+    try:
+        return Project.find()
+    except ReconError as error:
+        print(f"The board will have no packet texts or replies. {error}")
+        return None
+
+
+def _merged(project: Project, named: list[tuple[str, Record]]) -> Record:
+    held_out = named[0][1]["run"]["settings"]["held_out"]
+
+    def case_ids(suite: Suite) -> list[str]:
+        return [
+            case.id
+            for case in project.cases(suite)
+            if not (case.is_draft or case.is_conformance) and case.is_held_out == held_out
+        ]
+
+    return merge_shards(named, project.suites, case_ids)
+
+
+def _exit_code(record: Record) -> int:
+    rows = [row for each in record["results"] + record["conformance"] for row in each["rows"]]
+    if not rows:
+        return 5
+    failing = not record["run"]["estimate"] and any(
+        outcome(row, field, record["run"]) in ("failed", "error")
+        for row in rows
+        for field in row["expected"]
+    )
+    return int(failing or bool(record["problems"]))

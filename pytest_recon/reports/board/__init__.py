@@ -1,0 +1,90 @@
+"""The board: one self-contained page, drawn from a run record.
+
+Python prepares every figure as data. The page's scripts only lay it out and filter the packets.
+"""
+
+import base64
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Iterable
+from importlib.resources import files
+from string import Template
+from typing import Any
+
+from ...stats.settings import Costs
+from ..sharing import verdict
+from .charts import chart_panels, confidences, trend_points
+from .overview import arm_card, main_panels
+from .packets import FindEvidence, packet_list
+from .sections import conformance_panel, section_panels
+
+SCRIPTS = ("dom.js", "charts.js", "overview.js", "list.js", "packet.js", "app.js")
+
+
+def render(
+    record: dict[str, Any],
+    earlier: Iterable[dict[str, Any]],
+    evidence: FindEvidence,
+    costs: Costs | None,
+) -> str:
+    by_suite: dict[str, list[dict[str, Any]]] = defaultdict(list)
+    for result in record["results"]:
+        if result["packets"]:
+            by_suite[result["suite"]].append(result)
+    conformance = {each["suite"]: each for each in record["conformance"]}
+    trends = trend_points(earlier, record)
+    suites, blocks = [], []
+    for name in by_suite | conformance:
+        results = by_suite.get(name, [])
+        stated = [each for result in results for each in confidences(result)]
+        panels = [
+            *main_panels(results, record),
+            *chart_panels(results, stated, trends, costs),
+            *section_panels(results),
+            conformance_panel(conformance.get(name)),
+        ]
+        suites.append(
+            {
+                "name": name,
+                "arms": [arm_card(result) for result in results],
+                "fields": list({field: None for each in results for field in each["fields"]}),
+                "panels": [panel for panel in panels if panel["views"]],
+            }
+        )
+        blocks.append(packet_list(results, stated, evidence))
+    passed, sentence = verdict(record)
+    board = {
+        "run": {key: record["run"][key] for key in ("id", "started", "shard")},
+        "passed": passed,
+        "sentence": sentence,
+        "problems": record["problems"],
+        "suites": suites,
+    }
+    return _page([board, *blocks])
+
+
+def _page(blocks: list[Any]) -> str:
+    """Each suite's packets are a block of their own, parsed only when they are looked at."""
+
+    def source(name: str) -> str:
+        return files(__name__).joinpath(name).read_text(encoding="utf-8")
+
+    style, script = source("board.css"), "\n".join(map(source, SCRIPTS))
+    return Template(source("board.html")).substitute(
+        style=style,
+        style_hash=_hash(style),
+        script=script,
+        script_hash=_hash(script),
+        data="\n".join(map(_data_block, blocks)),
+    )
+
+
+def _data_block(data: Any) -> str:
+    # With no "<" left, nothing in the data can end the element or open a comment.
+    text = json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
+    return f'<script type="application/json">{text}</script>'
+
+
+def _hash(text: str) -> str:
+    return "sha256-" + base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()

@@ -1,0 +1,120 @@
+"""Joining a record with what it only points to: packet texts, raw replies and earlier runs."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from ..cases.case import Case
+from ..errors import ReconError
+from ..grading.grade import blank_row
+from ..grading.row import Row
+from ..record.build import Record
+from ..record.history import load_record
+from ..replies.store import Store
+from ..reports.board import render
+from ..reports.board.packets import Evidence, Quote
+from ..stats.settings import Costs
+from ..suite.citation import Citation, locate
+from ..suite.graders import Nullable
+from ..suite.suite import Suite
+from ..suite.values import plain
+from .project import Project
+
+_SECOND = len("20270102-120000")
+TREND_RUNS = 30
+TREND_BYTES = 200_000_000
+"""Whole records are read for the trend, so a large suite's goes back fewer runs."""
+
+
+def board_page(
+    project: Project | None, records: Sequence[Record], costs: Costs | None = None
+) -> str:
+    """The board of the last record. The others, and the kept runs, make its trend."""
+    sources: dict[str, _Source] = {}
+
+    def evidence(suite: str, rows: dict[str, Row]) -> Evidence:
+        if suite not in sources:
+            sources[suite] = _Source(project, suite)
+        return sources[suite].evidence(rows)
+
+    def earlier() -> Iterator[Record]:
+        yield from records[:-1]
+        if project:
+            yield from _history(project.root, records[-1])
+
+    return render(records[-1], earlier(), evidence, costs)
+
+
+def _history(root: Path, shown: Record) -> Iterator[Record]:
+    """Newest first. An id starts with its second, and the file's time orders the runs in one."""
+    room, own = TREND_BYTES, shown["run"]["id"]
+    kept = (root / ".recon" / "runs").glob("*.json")
+    before = [path for path in kept if path.stem != own and path.stem[:_SECOND] <= own[:_SECOND]]
+    before.sort(key=lambda path: (path.stem[:_SECOND], path.stat().st_mtime_ns), reverse=True)
+    for path in before[:TREND_RUNS]:
+        if (room := room - path.stat().st_size) < 0:
+            return
+        try:
+            yield load_record(str(path))
+        except ReconError:
+            continue  # a damaged old run costs the trend one point
+
+
+class _Source:
+    """One suite's cases and replies, as they are in the project now."""
+
+    def __init__(self, project: Project | None, name: str) -> None:
+        self._name = name
+        self._cases: dict[str, Case] = {}
+        self._cited: list[str] = []
+        self._store = None
+        self._absent = "The board was made without the project that holds this suite."
+        if project and name in project.suites:
+            self._store, self._cited = Store(project.snapshots), _cited(project.suites[name])
+            try:
+                self._cases = {case.id: case for case in project.cases(project.suites[name])}
+                self._absent = "The case is no longer in the project."
+            except ReconError:
+                self._absent = "The suite's case files no longer load."
+
+    def evidence(self, rows: dict[str, Row]) -> Evidence:
+        """`rows` are one packet's, by arm."""
+        replies = {
+            arm: [self._reply(call["reply"]) for call in row.get("calls", ())]
+            for arm, row in rows.items()
+        }
+        case = self._cases.get(next(iter(rows.values()))["id"])
+        if case is None:
+            return Evidence(replies, absent=self._absent)
+        if {row["packet"] for row in rows.values()} != {blank_row(case, ())["packet"]}:
+            return Evidence(replies, absent="The packet has changed since this run.")
+        quoted = {
+            (arm, quote): None
+            for name in self._cited
+            for own, row in rows.items()
+            for arm, quote in ((None, row["expected"].get(name)), (own, row["got"].get(name)))
+            if quote and isinstance(quote, str)
+        }
+        places = {quote: locate(case.text, quote) for quote in {quote for _, quote in quoted}}
+        quotes = [Quote(arm, quote, places[quote]) for arm, quote in quoted]
+        return Evidence(replies, case.text, plain(case.context), quotes)
+
+    def _reply(self, name: str) -> dict[str, Any] | None:
+        # The name comes from a record, which may have been made elsewhere.
+        if self._store is None or not re.fullmatch(r"\w[\w.-]*", name):
+            return None
+        try:
+            reply = json.loads(self._store.read(self._name, name) or b"")
+            return {"text": str(reply["text"]), "reasoning": str(reply.get("reasoning", ""))}
+        except (OSError, ValueError, LookupError, TypeError):
+            return None
+
+
+def _cited(suite: Suite) -> list[str]:
+    return [
+        name
+        for name, grader in suite.answer.graders.items()
+        if isinstance(grader.inner if isinstance(grader, Nullable) else grader, Citation)
+    ]
