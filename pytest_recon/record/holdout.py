@@ -10,7 +10,7 @@ from typing import Any
 from ..cases.case import Case
 from ..cases.load import read_jsonl
 from ..errors import ReconError
-from ..files import digest, read_text, write_whole
+from ..files import digest
 from ..suite.suite import Prompt, Suite
 from ..suite.values import canonical, plain
 
@@ -25,8 +25,9 @@ def log(root: Path, suite: Suite, event: str, /, **facts: Any) -> None:
     """`event` is a `look`, written before scoring, its `totals`, or the set being `retired`."""
     path = log_path(root, suite)
     entry = {"event": event, "at": datetime.now(UTC).isoformat(timespec="seconds"), **facts}
-    lines = [*(read_text(path).splitlines() if path.exists() else ()), json.dumps(entry), ""]
-    write_whole(path, "\n".join(lines).encode(), durable=True)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("ab") as file:
+        file.write(json.dumps(entry).encode() + b"\n")
 
 
 def looks(root: Path, suite: Suite) -> list[Entry]:

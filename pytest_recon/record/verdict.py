@@ -12,8 +12,8 @@ def outcome(row: Row, field: str, modes: Mapping[str, Any]) -> Outcome:
     """`modes` says whether the run is `strict`, `noisy`, or an `update` of the baseline."""
     miss = row["misses"].get(field)
     if miss is None:
-        stale = modes["strict"] and not modes["update"] and field in row.get("fixed", ())
-        return "failed" if stale else "passed"
+        strict = modes["strict"] and not (modes["update"] or modes["noisy"])
+        return "failed" if strict and field in row.get("fixed", ()) else "passed"
     if miss["status"] == "not_run":
         return "error"
     # No baseline covers a conformance case: the rulebook is simply wrong.
