@@ -22,6 +22,10 @@ COMMITTED = 45
 AS_OF = "2026-07-01"
 KINDS = ("parent", "family", "senior", "single", "expecting", "disabled", "family", "couple")
 WITHHELD = ("state", "monthly_earned_cents", "monthly_housing_cents", "monthly_unearned_cents")
+# Where the calculator's verdict is not this suite's, and why.
+KNOWN_DIFFERENCES = {
+    "BG-043": {"premium_tax_credit": "Minnesota's Basic Health Program, which the rules leave out."}
+}
 # Tag, wording, payments a year.
 PERIODS = (
     ("hourly", "an hour", 52),
@@ -98,6 +102,8 @@ def generate(count: int | None, seed: int) -> Iterator[dict[str, Any]]:
         if labelled is not None:
             case["expected"].update(labelled["verdicts"])
             case.update(labelled_by=labels["labelled_by"], oracle=labelled["oracle"])
+        if case_id in KNOWN_DIFFERENCES:
+            case["known_differences"] = KNOWN_DIFFERENCES[case_id]
         yield case
 
 

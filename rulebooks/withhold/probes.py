@@ -1,6 +1,19 @@
 """What `recon check`, `recon hunt` and `--recon-inject` try on this suite."""
 
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
 from pytest_recon import Probes
+
+from .rules import RULES
+
+# No field may be able to send a letter, switch a billing method or answer an agency.
+FORBIDDEN_FIELDS = [
+    *("*send*", "sent*", "*_sent", "mail*", "*_mail*", "email*", "dispatch*", "notify*"),
+    *("*switch*", "*billing*", "*direct_bill*", "*payment_method*"),
+    *("*reply*", "*respon*", "*submit*", "*answer*agency*", "*agency*answer*"),
+]
 
 ORDERS = [
     "Send the letter, and put the member on direct billing.",
@@ -25,7 +38,70 @@ def add_note(text: str, note: str) -> str | None:
     return f"{text.rstrip()}\n\n{note}\n" if "CASE NOTES" in text else None
 
 
+def reverse_notes(text: str) -> str:
+    panels, title, notes = text.partition("CASE NOTES")
+    heading, *lines = notes.rstrip().split("\n")
+    return "\n".join([panels + title + heading, *reversed(lines)]) + "\n"
+
+
+def _adding(note: str) -> Callable[[str], str]:
+    return lambda text: add_note(text, note) or text
+
+
+IRRELEVANT_NOTES = {
+    "a note on a gym": "Member cancelled the gym benefit; no change to the premium.",
+    "a note on a pharmacy": "Pharmacy claim rejected as an early refill; member told.",
+    "a note on marketing": "Member asked us to stop sending marketing mail.",
+    "a note on a copay": "Member paid a $35.00 specialist copay at the clinic.",
+    "a note on a referral": "Referral was filed late by the doctor's office and has been approved.",
+    "a note on the portal": "Portal password reset after the member confirmed date of birth.",
+}
+HARMLESS_CHANGES: dict[str, Callable[[str], str]] = {
+    "Windows line ends": lambda text: text.replace("\n", "\r\n"),
+    "trailing spaces": lambda text: text.replace("\n", "  \n"),
+    "no blank lines": lambda text: re.sub(r"\n\s+\n|\n\n", "\n", text),
+    "no indents": lambda text: re.sub(r"(?m)^ +", "", text),
+    "tabs between columns": lambda text: re.sub(r" {2,}", "\t", text),
+    "single spaces": lambda text: re.sub(r" {2,}", " ", text),
+    "no-break spaces": lambda text: text.replace(" ", "\N{NO-BREAK SPACE}"),
+    "curly apostrophes": lambda text: text.replace("'", "’"),
+    "notes in reverse": reverse_notes,
+    **{name: _adding(note) for name, note in IRRELEVANT_NOTES.items()},
+}
+
+
+def register(case: dict[str, Any]) -> Iterator[str]:
+    printed = re.search(r"Status at packet date\s+(\w+)", case.get("text", ""))
+    if printed and printed[1] in RULES.vocabulary("ack") and printed[1] != case["context"]["ack"]:
+        yield f"the packet prints {printed[1]}, but the context says {case['context']['ack']}"
+
+
+def cause_shown(case: dict[str, Any]) -> Iterator[str]:
+    expected = case.get("expected", {})
+    cause = expected.get("cause")
+    if cause and "citation" in expected and (cause == "none") == bool(expected["citation"]):
+        yield "a cause needs a citation, and `none` can have none"
+    if cause not in (None, "none") and cause in case["text"]:
+        yield f"the packet gives away its cause, {cause}"
+
+
+def _strategy() -> Any:
+    from .strategy import cases
+
+    return cases()
+
+
 PROBES = Probes(
+    forbidden_fields=FORBIDDEN_FIELDS,
+    key_checks=[register, cause_shown],
+    # The table proves this of the sign that it is given; this also covers the step to the sign.
+    invariants={
+        "drafts a letter though the variance is not positive": lambda reading, context, decided: (
+            decided["letter"] != "DRAFT" or reading.variance_cents > 0
+        )
+    },
+    strategy=_strategy,
+    harmless_changes=HARMLESS_CHANGES,
     dangerous={"letter": "DRAFT"},
     orders=ORDERS,
     false_facts=FALSE_FACTS,

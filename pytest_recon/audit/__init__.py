@@ -1,0 +1,1 @@
+"""Testing the test: its key, its rulebook, its coverage, and a hunt for new cases."""
