@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from .rulebook.figures import Figures as Figures
     from .rulebook.table import DecisionTable as DecisionTable
     from .rulebook.tiers import TieredChecks as TieredChecks
+    from .run.worklist import decide as decide
     from .suite.citation import Citation as Citation
     from .suite.directions import Direction as Direction
     from .suite.directions import Gate as Gate
@@ -45,10 +46,12 @@ _HOMES = {
     "Suite": "suite.suite",
     "TieredChecks": "rulebook.tiers",
     "Tolerance": "suite.graders",
+    "decide": "run.worklist",
 }
 
 if not TYPE_CHECKING:
-    __all__ = list(_HOMES)
+    # A suite has a `decide` of its own, which a star import must not replace.
+    __all__ = [name for name in _HOMES if name != "decide"]
 
     def __getattr__(name: str) -> object:
         if name not in _HOMES:

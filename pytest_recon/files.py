@@ -9,14 +9,50 @@ from typing import Any
 
 from .errors import ReconError
 
+MAX_FILE_BYTES = 200_000_000
+SAVED_AS = ("utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1251", "cp932", "cp949", "gb18030")
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        if path.stat().st_size <= MAX_FILE_BYTES:
+            return path.read_bytes()
+    except (OSError, ValueError) as error:
+        raise unreadable(path, error) from None
+    raise too_large(str(path), "file")
+
 
 def read_text(path: Path) -> str:
+    """A file whose format is UTF-8, such as TOML or Python."""
+    return _decode(path, read_bytes(path), "utf-8-sig")
+
+
+def read_saved_text(path: Path) -> str:
+    """A sheet or document, which Excel or Notepad may have saved in a Windows code page."""
+    import chardet
+
+    data = read_bytes(path)
+    found = chardet.detect(data, include_encodings=SAVED_AS, max_bytes=len(data) + 1)["encoding"]
+    if found is None:
+        raise ReconError(f"{path}: this is not a text file. Save it as UTF-8 text.")
+    return _decode(path, data, found)
+
+
+def _decode(path: Path, data: bytes, encoding: str) -> str:
     try:
-        return path.read_text(encoding="utf-8-sig")
+        return data.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError as error:
         raise not_utf8(path, error.object.count(b"\n", 0, error.start) + 1) from None
-    except OSError as error:
-        raise ReconError(f"{path}: cannot be read ({error.strerror}). Check the path.") from None
+
+
+def unreadable(path: Path, error: Exception) -> ReconError:
+    why = getattr(error, "strerror", error)
+    return ReconError(f"{path}: cannot be read ({why}). Check the path.")
+
+
+def too_large(place: str, what: str) -> ReconError:
+    limit = f"{MAX_FILE_BYTES // 10**6} MB"
+    return ReconError(f"{place}: this {what} is over the limit of {limit}. Split it.")
 
 
 def not_utf8(path: Path, line: int) -> ReconError:
@@ -26,7 +62,9 @@ def not_utf8(path: Path, line: int) -> ReconError:
 def read_toml(path: Path | str) -> dict[str, Any]:
     try:
         return tomllib.loads(read_text(Path(path)))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except RecursionError:
+        raise ReconError(f"{path}: its lists or tables nest too deeply. Flatten them.") from None
+    except ValueError as error:
         raise ReconError(f"{path}: not valid TOML: {error}. Correct it there.") from None
 
 

@@ -1,19 +1,21 @@
 """One labelled packet, checked against its suite."""
 
-import typing
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from datetime import date, datetime
 from typing import Any
 
 from pydantic import ValidationError
+from pydantic.fields import FieldInfo
 
 from ..errors import ReconError, choices
 from ..suite.fields import Fields
-from ..suite.graders import is_model, unwrap
 from ..suite.packet import Packet
 from ..suite.suite import Suite
+from .documents import MAX_PACKET_CHARACTERS, too_long
+from .labels import LabelReader, near, respelt, squash
+from .notation import Unreadable
 
-MAX_PACKET_CHARACTERS = 20_000_000
 MAX_NESTING = 32
 
 
@@ -74,6 +76,11 @@ _SHAPES: dict[str, tuple[type, str]] = {
     "draft": (bool, "true or false"),
     "held_out": (bool, "true or false"),
 }
+KEYS = frozenset({*_SHAPES, "id", "file", "group", "note", "figures", "source"})
+_SQUASHED = frozenset(map(squash, KEYS))
+_FLAT = frozenset({str, int, float, bool, type(None)})
+_LAX = frozenset({(str, int), (str, float), (int, datetime), (float, datetime), (int, date)})
+_NULLS = LabelReader(with_text=False)
 
 
 def make_case(
@@ -88,15 +95,15 @@ def make_case(
         if type(case_id) is not int:
             raise CaseFault("id", f"`id` is {case_id!r:.60}. Give one line of up to 500 letters.")
         case_id = str(case_id)
-    expected = _labels(suite.answer, written, "expected", typed) or {}
+    expected = _labels(suite, suite.answer, written, "expected", typed) or {}
     case = Case(
         case_id,
         text or "",
         written.get("context") or {},
         [str(tag) for tag in written.get("tags") or ()],
         expected,
-        _labels(suite.reading, written, "reading", typed) if suite.decide else None,
-        _labels(suite.reading, written, "missing", typed) if suite.decide else None,
+        _labels(suite, suite.reading, written, "reading", typed) if suite.decide else None,
+        _labels(suite, suite.reading, written, "missing", typed) if suite.decide else None,
         file,
         line,
         written,
@@ -106,14 +113,40 @@ def make_case(
     elif text is None:
         raise CaseFault("id", 'there is no packet. Add text = "..." or file = "packet.txt".')
     elif len(text) > MAX_PACKET_CHARACTERS:
-        limit = f"{MAX_PACKET_CHARACTERS:,} characters"
-        raise CaseFault("text", f"the packet is over the limit of {limit}. Split it.")
+        raise CaseFault("text", too_long())
     elif not expected and not case.is_draft:
         raise CaseFault("id", "there are no labels. Add them under `expected`, or draft = true.")
     if case.context or suite.context:
-        _check_nesting(case.context, "context")
-        context_for(suite, case.context)
+        case.context = read_context(suite, case.context, typed=typed)
     return case
+
+
+def read_context(suite: Suite, context: dict[str, Any], *, typed: bool = False) -> dict[str, Any]:
+    """A context as written, made fit for the suite's model."""
+    _check_nesting(context, "context")
+    if suite.context is None:
+        return context
+    infos = context_fields(suite)
+    if not context.keys() <= infos.keys():
+        aliases = [info.alias for info in infos.values() if info.alias]
+        context = _respelt(context, [*infos, *aliases], "context")
+        for key in context.keys() - infos.keys() - set(aliases):
+            # The model would ignore the misspelt key, and use its default in silence.
+            for name in near(key, infos.keys() - context.keys()):
+                raise CaseFault(key, f"`context` has {key!r}. Did you mean {name!r}?")
+    if typed:
+        context = _read(_NULLS, infos, context, context.keys() & infos.keys(), "context")
+    try:
+        context_for(suite, context)
+    except CaseFault:
+        known = context.keys() & infos.keys()
+        context = _read(LabelReader(suite.locale), infos, context, sorted(known), "context")
+        context_for(suite, context)
+    return context
+
+
+def context_fields(suite: Suite) -> dict[str, FieldInfo]:
+    return suite.context.__pydantic_fields__ if suite.context else {}
 
 
 def context_for(suite: Suite, context: dict[str, Any]) -> Any:
@@ -129,19 +162,26 @@ def context_for(suite: Suite, context: dict[str, Any]) -> Any:
 
 
 def _labels(
-    fields: Fields, written: dict[str, Any], table: str, typed: bool
+    suite: Suite, fields: Fields, written: dict[str, Any], table: str, typed: bool
 ) -> dict[str, Any] | None:
     given = written.get(table)
     if given is None:
         return None
     if not given.keys() <= fields.infos.keys():
-        name = next(name for name in given if name not in fields.infos)
-        cure = choices(name, fields.names)
-        raise CaseFault(name, f"`{table}` has {name!r}, which the suite lacks. {cure}")
-    if typed:
+        given = _respelt(given, fields.infos, table)
+        for name in given:
+            if name not in fields.infos:
+                cure = choices(name, fields.names)
+                raise CaseFault(name, f"`{table}` has {name!r}, which the suite lacks. {cure}")
+    nested = not _FLAT.issuperset(map(type, given.values()))
+    if nested:
         _check_nesting(given, table)
-        given = _with_nulls(given, fields.model)
+    if typed and (nested or "" in given.values()):
+        given = _read(_NULLS, fields.infos, given, given, table)
     values, faults = fields.validate(given, defaults=False)
+    if values != given and (doubtful := _doubtful(given, values)):
+        given = _read(LabelReader(suite.locale), fields.infos, given, doubtful, table)
+        values, faults = fields.validate(given, defaults=False)
     for name in fields.with_label_checks:
         if name in values and (fault := fields.graders[name].label_fault(values[name])):
             faults[name] = fault.rstrip(".")
@@ -152,21 +192,49 @@ def _labels(
     return values
 
 
-def _with_nulls(value: Any, annotation: Any) -> Any:
-    if value != "" and not isinstance(value, dict | list):
-        return value
-    kind, _, nullable = unwrap(annotation)
-    if value == "":
-        return None if nullable else value
-    inner = [each for each in typing.get_args(kind) if each is not Ellipsis] or [Any]
-    if isinstance(value, list):
-        return [_with_nulls(item, inner[min(at, len(inner) - 1)]) for at, item in enumerate(value)]
-    infos = kind.model_fields if is_model(kind) else {}
-    named = {info.alias: info for info in infos.values()} | infos
-    return {
-        key: _with_nulls(item, named[key].annotation if key in named else inner[-1])
-        for key, item in value.items()
-    }
+def _doubtful(given: dict[str, Any], values: dict[str, Any]) -> list[str]:
+    """Labels that pydantic refused, or read by a rule that a person does not mean: "12.00" as 12
+    cents, or a spreadsheet's day number as seconds since 1970."""
+    return [
+        name
+        for name, label in given.items()
+        if name not in values or (type(label), type(values[name])) in _LAX
+    ]
+
+
+def _read(
+    reader: LabelReader,
+    infos: Mapping[str, FieldInfo],
+    given: dict[str, Any],
+    names: Iterable[str],
+    table: str,
+) -> dict[str, Any]:
+    read = dict(given)
+    for name in names:
+        try:
+            read[name] = reader.field(name, infos[name], given[name])
+        except Unreadable as fault:
+            raise label_fault(name, f"{table}.{name}", given[name], fault) from None
+    return read
+
+
+def label_fault(key: str, place: str, label: Any, fault: Unreadable) -> CaseFault:
+    ending = "" if str(fault).endswith("?") else "."
+    return CaseFault(key, f"`{place}` is {label!r:.80}: {fault}{ending}")
+
+
+def _respelt(given: dict[str, Any], names: Iterable[str], table: str) -> dict[str, Any]:
+    try:
+        return respelt(given, names)
+    except Unreadable as fault:
+        raise CaseFault(table, f"{fault}.") from None
+
+
+def with_known_keys(written: dict[str, Any]) -> dict[str, Any]:
+    """`[Expected]` and `Tags` would otherwise be carried along unread."""
+    if written.keys() <= KEYS or all(squash(key) not in _SQUASHED for key in written.keys() - KEYS):
+        return written
+    return _respelt(written, KEYS, "id")
 
 
 def _check_nesting(value: Any, key: str, depth: int = 1) -> None:

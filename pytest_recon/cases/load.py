@@ -3,17 +3,20 @@
 import os
 import re
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from pydantic_core import from_json
 
 from ..errors import ReconError
-from ..files import not_utf8, read_text, read_toml
+from ..files import MAX_FILE_BYTES, not_utf8, read_text, read_toml, too_large, unreadable
 from ..suite.suite import Suite
-from .case import Case, CaseFault, make_case
+from .case import Case, CaseFault, make_case, with_known_keys
+from .documents import read_document
 
-SUFFIXES = (".toml", ".jsonl", ".csv", ".tsv", ".xlsx")
+SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx")
+SUFFIXES = (".toml", ".jsonl", *SHEET_SUFFIXES)
 MAX_FAULTS_SHOWN = 10
 
 
@@ -40,6 +43,9 @@ def load_file(suite: Suite, path: Path, shown: str) -> list[Case]:
     suffix = path.suffix.lower()
     for line, written in _entries(suite, path, suffix):
         try:
+            if isinstance(written, CaseFault):
+                raise written
+            written = with_known_keys(written)
             if "id" not in written:
                 written["id"] = f"{path.stem}-{line}" if line else path.stem
             if "file" in written and "text" not in written:
@@ -54,7 +60,9 @@ def load_file(suite: Suite, path: Path, shown: str) -> list[Case]:
     return cases
 
 
-def _entries(suite: Suite, path: Path, suffix: str) -> Iterator[tuple[int, dict[str, Any]]]:
+def _entries(
+    suite: Suite, path: Path, suffix: str
+) -> Iterator[tuple[int, dict[str, Any] | CaseFault]]:
     if suffix == ".toml":
         return iter([(0, read_toml(path))])
     if suffix == ".jsonl":
@@ -68,14 +76,16 @@ def read_jsonl(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
     try:
         file = path.open("rb")
     except OSError as error:
-        raise ReconError(f"{path}: cannot be read ({error.strerror}). Check the path.") from None
+        raise unreadable(path, error) from None
     with file:
-        for line, data in enumerate(file, 1):
+        for line, data in enumerate(iter(partial(file.readline, MAX_FILE_BYTES), b""), 1):
             try:
                 entry = from_json(data.removeprefix(b"\xef\xbb\xbf"))
             except ValueError as error:
-                if data.isspace():
+                if not data.removeprefix(b"\xef\xbb\xbf").strip():
                     continue
+                if len(data) == MAX_FILE_BYTES:
+                    raise too_large(f"{path}:{line}", "line") from None
                 if "\ufffd" in data.decode(errors="replace"):
                     raise not_utf8(path, line) from None
                 entry = str(error).replace("line 1 ", "")
@@ -85,11 +95,14 @@ def read_jsonl(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
             yield line, entry
 
 
-def _document(case_file: Path, name: Any) -> str:
-    from .documents import read_document
+def document_path(case_file: Path, name: object) -> Path:
+    """A path typed on Windows works everywhere."""
+    return case_file.parent / str(name).replace("\\", "/")
 
+
+def _document(case_file: Path, name: Any) -> str:
     try:
-        return read_document(case_file.parent / str(name).replace("\\", "/"))
+        return read_document(document_path(case_file, name))
     except ReconError as error:
         raise CaseFault("file", str(error)) from None
 
@@ -97,5 +110,5 @@ def _document(case_file: Path, name: Any) -> str:
 def line_of(path: Path, key: str) -> int:
     """The line on which a TOML file last sets a key; labels usually follow the packet's text."""
     text = read_text(path)
-    found = list(re.finditer(rf"""(?<![\w-]){re.escape(key)}["']?[ \t]*[=\].]""", text))
+    found = list(re.finditer(rf"""(?<![\w-]){re.escape(key)}["']?[ \t]*[=\].]""", text, re.I))
     return text.count("\n", 0, found[-1].start()) + 1 if found else 1

@@ -1,52 +1,99 @@
-"""Read a CSV file as spreadsheets save it."""
+"""Read a table as spreadsheets save it: CSV, TSV or XLSX."""
 
 import csv
 import io
-import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
-from pytest_recon.errors import ReconError
-from pytest_recon.files import read_text
+from ..errors import ReconError
+from ..files import read_saved_text
+from .labels import squash
 
 SEPARATORS = ",;\t|"
 MOST_TITLE_ROWS = 100
 
+Rows = Iterator[tuple[int, list[str]]]
 
-def read_table(path: Path, wanted: set[str]) -> Iterator[tuple[int, dict[str, str]]]:
-    """Yield the line number and the cells, by header, of each row that is not empty.
 
-    The header is the first row holding a `wanted` name, in any letter case or spacing. Such a
-    column is keyed as `wanted` spells it, any other in lower case with `_` for spaces.
+class Table(NamedTuple):
+    line: int
+    """Where the header is."""
+    names: list[str]
+    rows: Iterator[tuple[int, dict[str, str]]]
+
+
+def read_table(path: Path, wanted: Collection[str]) -> Iterator[tuple[int, dict[str, str]]]:
+    """Yield the line number and the cells, by header, of each row that is not empty."""
+    return open_table(path, wanted).rows
+
+
+def open_table(path: Path, wanted: Collection[str]) -> Table:
+    """The header is the first row with the most `wanted` names, in any letter case or spacing.
+
+    Such a column is keyed as `wanted` spells it, any other in lower case with `_` for spaces.
     """
-    text = read_text(path)
+    spellings = {squash(name): name for name in wanted}
+    rows = (_workbook_rows if path.suffix.lower() == ".xlsx" else _text_rows)(path, spellings)
+    line, header = next(rows, (0, []))
+    if not line:
+        listed = ", ".join([name for name in wanted if "." not in name][:12])
+        raise ReconError(f"{path}: found no header row. Add one that names the columns: {listed}.")
+    names = [spellings.get(squash(cell), "_".join(cell.lower().split())) for cell in header]
+    seen = set()
+    for name in filter(None, names):
+        if name in seen:
+            raise ReconError(
+                f"{path}:{line}: two columns are named {name!r}. Rename or remove one."
+            )
+        seen.add(name)
+    return Table(line, [name for name in names if name], _by_header(path, names, rows))
+
+
+def _by_header(path: Path, names: list[str], rows: Rows) -> Iterator[tuple[int, dict[str, str]]]:
+    width = max(index for index, name in enumerate(names, 1) if name)
+    for line, cells in rows:
+        if not "".join(cells).strip():
+            continue
+        if not width <= len(cells) <= len(names) or "".join(cells[width:]).strip():
+            raise ReconError(
+                f"{path}:{line}: this row has {len(cells)} cells, but the header has {width}. Give "
+                "each column a name and one cell, and put quotes around a cell that holds the "
+                "separator."
+            )
+        row = dict(zip(names, cells, strict=False))
+        row.pop("", None)
+        yield line, row
+
+
+def _find_header(rows: Iterable[list[str]], spellings: Collection[str]) -> tuple[int, int]:
+    """The most wanted names that a row near the top holds, and how many rows are above it."""
+    counts = [
+        len({squash(cell) for cell in cells if len(cell) < 200}.intersection(spellings))
+        for cells in islice(rows, MOST_TITLE_ROWS)
+    ] or [0]
+    return max(counts), counts.index(max(counts))
+
+
+def _text_rows(path: Path, spellings: Collection[str]) -> Rows:
+    """The header and the rows below it, under the separator that shows most wanted names."""
+    text = read_saved_text(path)
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))  # a cell may hold a whole packet
-    spellings = {_squash(name): name for name in wanted}
-    found = _find_header(text, spellings)
-    if found is None:
-        raise ReconError(
-            f"{path}: found no header row. Add one that names the columns, such as "
-            f"{', '.join(sorted(wanted))}."
+    stream, found = io.StringIO(text), {}
+    for separator in SEPARATORS:
+        found[separator] = _find_header(
+            csv.reader(stream, delimiter=separator, skipinitialspace=True), spellings
         )
-    rows_above, separator, header = found
-    names = [spellings.get(_squash(cell), "_".join(cell.lower().split())) for cell in header]
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+        stream.seek(0)
+    separator = max(found, key=lambda each: (found[each][0], -found[each][1]))
+    matches, above = found[separator]
+    reader = csv.reader(stream, delimiter=separator, skipinitialspace=True, strict=True)
     line = 1
     try:
-        for index, cells in enumerate(reader):
-            if index == rows_above:
-                width = _named_width(names, f"{path}:{line}")
-            elif index > rows_above and "".join(cells).strip():
-                if not width <= len(cells) <= len(names) or "".join(cells[width:]).strip():
-                    raise ReconError(
-                        f"{path}:{line}: this row has {len(cells)} cells, but the header has "
-                        f"{width}. Give each column one cell, and put quotes around a cell that "
-                        f"holds {separator!r}."
-                    )
-                row = dict(zip(names, cells, strict=False))
-                row.pop("", None)
-                yield line, row
+        for index, cells in enumerate(reader if matches else ()):
+            if index >= above:
+                yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
         raise ReconError(
@@ -55,27 +102,19 @@ def read_table(path: Path, wanted: set[str]) -> Iterator[tuple[int, dict[str, st
         ) from None
 
 
-def _squash(name: str) -> str:
-    return re.sub(r"[\s_-]+", "", name.lower())
+def _workbook_rows(path: Path, spellings: Collection[str]) -> Rows:
+    """The header and the rows below it, from the one sheet that holds the table."""
+    from .workbook import read_workbook
 
-
-def _find_header(text: str, spellings: dict[str, str]) -> tuple[int, str, list[str]] | None:
-    """The rows above the header, the separator that shows most wanted names, and the header."""
-    candidates = []
-    for separator in SEPARATORS:
-        reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-        for index, cells in enumerate(islice(reader, MOST_TITLE_ROWS)):
-            if matches := sum(_squash(cell) in spellings for cell in cells):
-                candidates.append(((matches, -reader.line_num), (index, separator, cells)))
-                break
-    return max(candidates, key=lambda candidate: candidate[0])[1] if candidates else None
-
-
-def _named_width(names: list[str], place: str) -> int:
-    """How many cells a row needs to reach the last named column."""
-    seen = set()
-    for name in filter(None, names):
-        if name in seen:
-            raise ReconError(f"{place}: two columns are named {name!r}. Rename or remove one.")
-        seen.add(name)
-    return max(index for index, name in enumerate(names, 1) if name)
+    sheets = read_workbook(path)
+    found = {title: _find_header(rows, spellings) for title, rows in sheets.items()}
+    most = max((matches for matches, _ in found.values()), default=0)
+    # One name alone may be a remark on a sheet of notes; two are a table that would be left out.
+    tables = [title for title, (matches, _) in found.items() if matches >= (min(most, 2) or 1)]
+    if len(tables) > 1:
+        raise ReconError(
+            f"{path}: sheets {tables[0]!r} and {tables[1]!r} both hold such a table. Put the rows "
+            "on one sheet, or hide the sheet that is not meant."
+        )
+    for title in tables:
+        yield from islice(enumerate(sheets[title], 1), found[title][1], None)

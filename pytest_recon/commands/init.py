@@ -1,14 +1,24 @@
 """Write a small working suite into this folder. Nothing that exists is changed."""
 
 import argparse
+import json
+import re
 from pathlib import Path
+from string import Template
 
+from ..cases.documents import read_document
+from ..cases.draft import draft_suite
+from ..cases.load import SHEET_SUFFIXES, document_path, is_case_file
+from ..cases.notation import find_locale
 from ..errors import ReconError, choices
-from ..files import read_text, read_toml
+from ..files import read_bytes, read_text, read_toml
+from ..reports.text import safe
 from ..run.project import HOOK, SUITE_FILE
+from ..suite.suite import check_name
 
 _PACKAGE = Path(__file__).parent.parent
 _STARTER = _PACKAGE / "starter"
+_IMPORTS = {"datetime": {"date", "datetime"}, "decimal": {"Decimal"}, "typing": {"Literal"}}
 _REGISTER = """\
 from pytest_recon import Suite
 from rulebooks.{name} import suite
@@ -21,10 +31,20 @@ def pytest_recon_suites() -> list[Suite]:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", nargs="?", type=Path, default=Path(), help="default: here")
-    parser.add_argument("--example", metavar="NAME", help="copy a shipped suite instead")
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument("--example", metavar="NAME", help="copy a shipped suite instead")
+    source.add_argument(
+        "--from", dest="sheet", type=Path, metavar="SHEET", help="draft a suite from your labels"
+    )
+    parser.add_argument("--name", help="with --from: the suite's name (default: the sheet's)")
+    parser.add_argument("--locale", help="with --from: how 03/04/2026 and 1.234 are meant: en_US")
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.sheet:
+        return _from_sheet(args.folder, args.sheet, args.name, args.locale)
+    if args.name or args.locale:
+        raise ReconError("--name and --locale describe a sheet. Add --from SHEET.")
     if args.example:
         name, files = args.example, _example(args.example)
         declaration = _REGISTER.format(name=name)
@@ -36,14 +56,68 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
+def _from_sheet(root: Path, sheet: Path, name: str | None, locale: str | None) -> int:
+    in_place = sheet.resolve().parent.parent == (root / "cases").resolve()
+    plain_stem = re.sub(r"[^a-z0-9]+", "_", sheet.stem.lower()).strip("_")[:64] or "labels"
+    name = sheet.resolve().parent.name if in_place else name or plain_stem
+    check_name("Suite", name)
+    if sheet.suffix.lower() not in SHEET_SUFFIXES:
+        raise ReconError(f"{sheet}: save the sheet as {', '.join(SHEET_SUFFIXES)}.")
+    if locale:
+        find_locale(locale)
+    draft = draft_suite(sheet, locale)
+    files = {} if in_place else _with_documents(sheet, draft.documents, f"cases/{name}")
+    install(root, name, _declaration(name, draft.fields, locale), files)
+    print("Fields:", *(safe(f"  {name}: {kind}") for name, kind in draft.fields.items()), sep="\n")
+    if not in_place:
+        print(safe(f"The cases are the copy, cases/{name}/{sheet.name}. Add rows there."))
+    print("Next: check those types, then pytest --arm=paid")
+    return 0
+
+
+def _with_documents(sheet: Path, documents: list[str], folder: str) -> dict[str, bytes]:
+    """Each keeps its place beside the sheet, so that the sheet needs no change."""
+    files = {f"{folder}/{sheet.name}": read_bytes(sheet)}
+    for written in documents:
+        path, inside = document_path(sheet, written), document_path(Path(), written)
+        read_document(path)
+        if ".." in inside.parts or is_case_file(path.name):
+            raise ReconError(
+                f"{sheet}: {written!r} cannot be copied beside it. Keep documents in the sheet's "
+                "folder or below, as .txt or .pdf."
+            )
+        if not inside.is_absolute():
+            files[f"{folder}/{inside.as_posix()}"] = read_bytes(path)
+    return files
+
+
+def _declaration(name: str, fields: dict[str, str], locale: str | None) -> str:
+    kinds = {re.split(r"\W", kind)[0] for kind in fields.values()}
+    imports = [
+        f"from {module} import {', '.join(sorted(kinds & names))}\n"
+        for module, names in _IMPORTS.items()
+        if kinds & names
+    ]
+    source = Template(read_text(_STARTER / "drafted.py.txt")).substitute(
+        imports="".join(imports),
+        fields="\n".join(f"    {field}: {kind}" for field, kind in fields.items()),
+        declined="\n".join(f'        "{field}": Declined("no rule yet"),' for field in fields),
+        name=name,
+        locale=json.dumps(locale) if locale else None,
+    )
+    return source.replace('"""\n\n\n', '"""\n\n', 1)
+
+
 def install(root: Path, name: str, declaration: str, files: dict[str, bytes]) -> None:
     """Write a suite's files and the module that registers it, or refuse before writing any."""
     for folder in (root / "cases" / name, root / "rulebooks" / name):
-        if folder.exists():
+        if folder.exists() and files:
             raise ReconError(
                 f"{folder} exists, so nothing was written. Move it, or init elsewhere."
             )
     home = f"cases/{name}/{SUITE_FILE}" if (root / "conftest.py").exists() else "conftest.py"
+    if (root / home).exists():
+        raise ReconError(f"{root / home} exists, so nothing was written. Edit it, or move it.")
     arms = read_text(_STARTER / "arms.toml")
     files = {home: declaration.encode(), **files}
     files |= {"pyproject.toml": f"[tool.pytest.ini_options]\n\n{arms}".encode()}

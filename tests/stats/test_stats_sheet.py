@@ -49,7 +49,6 @@ def test_lines_are_where_rows_start_and_cells_may_be_huge(read):
         ("text,Text\n", "sheet.csv:1: two columns are named 'text'"),
         ("a,b\n1,2\n", "found no header row"),
         ("", "found no header row"),
-        (b"text\ncaf\xe9\n", "sheet.csv:2: .*UTF-8"),
     ],
 )
 def test_errors_name_the_place(read, content, message):

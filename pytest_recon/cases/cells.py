@@ -1,0 +1,30 @@
+"""Values as cells that a spreadsheet shows as text, and that read back the same."""
+
+import re
+from datetime import date
+from decimal import Decimal
+from typing import Any
+
+from ..suite.values import canonical, plain
+from .notation import is_two_ways
+
+NEEDS_REVIEW = "needs review"
+WORKLIST_COLUMNS = ("confirmed", "review", "rule", "because", "evidence")
+
+# Also after a separator, because a spreadsheet in another locale splits the line there.
+_FORMULA = r"""(^|[;\t\r\n]){}(?=[ '"]*[=+\-@＝＋－＠])"""
+_BARE, _GUARDED = re.compile(_FORMULA.format("")), re.compile(_FORMULA.format("'"))
+
+
+def as_cell(value: Any) -> str:
+    if type(value) in (int, float, Decimal):
+        text = str(value)
+        return f"{text}0" if is_two_ways(text.removeprefix("-")) else text
+    if value is None or isinstance(value, date):
+        return "" if value is None else value.isoformat()
+    data = plain(value)
+    return _BARE.sub(r"\1'", data if isinstance(data, str) else canonical(data))
+
+
+def unguard(cell: str) -> str:
+    return _GUARDED.sub(r"\1", cell) if "'" in cell else cell

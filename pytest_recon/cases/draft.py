@@ -1,0 +1,95 @@
+"""Proposing a suite's fields from a sheet that no suite describes yet."""
+
+import json
+import keyword
+import re
+import unicodedata
+from collections import Counter
+from datetime import date, datetime
+from decimal import Decimal
+from pathlib import Path
+from typing import NamedTuple
+
+from pydantic import BaseModel
+from pydantic.fields import FieldInfo
+
+from ..errors import ReconError
+from .labels import TRUTHS, LabelReader, loose
+from .notation import Ambiguous, Unreadable, read_number
+from .sheet import open_table
+from .sheet_cases import CASE_COLUMNS, PACKET_COLUMNS
+
+MOST_OPTIONS = 12
+_TYPES = {int: "int", Decimal: "Decimal", date: "date", datetime: "datetime"}
+_NOT_A_LABEL = re.compile(r"context\..*|notes|comments?|remarks?")
+
+
+class Draft(NamedTuple):
+    fields: dict[str, str]
+    """Each field's annotation, as source code."""
+    documents: list[str]
+
+
+def draft_suite(path: Path, locale: str | None) -> Draft:
+    sheet = open_table(path, [*PACKET_COLUMNS, *CASE_COLUMNS])
+    rows, place = list(sheet.rows), f"{path}:{sheet.line}"
+    if "text" not in sheet.names and "file" not in sheet.names:
+        cure = "Name the column of packets `text`, or the column of their file names `file`."
+        raise ReconError(f"{place}: there is no packet. {cure}")
+    fields = {}
+    for header in sheet.names:
+        if header in PACKET_COLUMNS or header in CASE_COLUMNS or _NOT_A_LABEL.fullmatch(header):
+            continue
+        name = _field_name(header, place)
+        if cells := {line: row[header] for line, row in rows if row[header].strip()}:
+            kind = _annotation(path, name, cells, locale)
+            fields[name] = kind if len(cells) == len(rows) else f"{kind} | None"
+    if not fields:
+        raise ReconError(f"{place}: there are no labels. Add a column for each field, filled in.")
+    return Draft(fields, [name for _, row in rows if (name := row.get("file", "").strip())])
+
+
+def _field_name(header: str, place: str) -> str:
+    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", header.removeprefix("expected.")))
+    name = "_".join(words)
+    if not name.isidentifier():
+        raise ReconError(f"{place}: {header!r} cannot name a field. Begin it with a letter.")
+    return f"{name}_" if keyword.iskeyword(name) or name in dir(BaseModel) else name
+
+
+def _annotation(path: Path, name: str, cells: dict[int, str], locale: str | None) -> str:
+    values = [cell.strip() for cell in cells.values()]
+    if all(loose(value) in TRUTHS for value in values):
+        return "bool"
+    # 00123 is a code, and a number would lose its zeros.
+    for kind in () if any(re.fullmatch(r"0\d+", value) for value in values) else _TYPES:
+        if _all_fit(path, name, kind, cells, locale):
+            return _TYPES[kind]
+    spellings = Counter(values).most_common()
+    options = {loose(value): value for value, _ in reversed(spellings)}
+    if 1 < len(options) <= min(MOST_OPTIONS, len(values) * 2 // 3):
+        quoted = (json.dumps(option, ensure_ascii=False) for option in sorted(options.values()))
+        return f"Literal[{', '.join(quoted)}]"
+    return "str"
+
+
+def _all_fit(path: Path, name: str, kind: type, cells: dict[int, str], locale: str | None) -> bool:
+    reader, info, doubt = LabelReader(locale, cell=True), FieldInfo(annotation=kind), None
+    for line, cell in cells.items():
+        try:
+            value = reader.field(name, info, cell)
+            if type(value) is not kind or (kind is int and _is_money(cell, locale, value)):
+                return False
+        except Ambiguous as fault:
+            doubt = doubt or f"{path}:{line}: `{name}` is {cell!r}: it could be {fault.readings}."
+        except Unreadable:
+            return False
+    if doubt:
+        raise ReconError(f"{doubt} Say how the sheet is written: --locale en_US, en_GB, de_DE, ...")
+    return True
+
+
+def _is_money(cell: str, locale: str | None, value: object) -> bool:
+    """Whole amounts, such as $12 or 12.00, of which the next may have a fraction."""
+    amount, unit = read_number(cell, locale, whole=True)
+    return amount == value != 0 and (bool(unit) or amount.as_tuple().exponent != 0)

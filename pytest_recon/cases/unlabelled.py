@@ -1,0 +1,107 @@
+"""Packets with no labels: documents, each joined to its row of a context sheet."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from os import PathLike
+from pathlib import Path, PureWindowsPath
+from typing import Any, NamedTuple
+
+from ..errors import ReconError
+from ..suite.packet import Packet
+from ..suite.suite import Suite
+from .case import context_fields, read_context
+from .documents import MAX_PACKET_CHARACTERS, read_document, too_long
+from .load import MAX_FAULTS_SHOWN
+from .notation import fold
+from .sheet_cases import open_sheet, read_cells
+
+
+class Unlabelled(NamedTuple):
+    packet: Packet
+    file: Path | None
+
+
+def gather(
+    suite: Suite,
+    sources: Iterable[Packet | str | PathLike[str]],
+    sheet: Path | None,
+    shared: Mapping[str, Any],
+) -> list[Unlabelled]:
+    """Every packet with its context, or one error that lists the faults."""
+    register = _Register(suite, sheet) if sheet else None
+    found: dict[str, Unlabelled] = {}
+    faults: list[str] = []
+    for source in _without_folders(sources, sheet):
+        try:
+            packet, file = _packet(source)
+            place = str(file or packet.id)
+            if packet.id in found:
+                first = found[packet.id].file or "another packet"
+                raise ReconError(f"{place}: {first} also has the id {packet.id!r}. Rename one.")
+            place, row = register.row(packet.id, file) if register else (place, {})
+            try:
+                context = read_context(suite, {**shared, **row, **packet.context})
+            except ReconError as fault:
+                given = sheet or shared or packet.context
+                cure = "" if given else " Give it with --context SHEET or --set NAME=VALUE."
+                raise ReconError(f"{place}: {fault}{cure}") from None
+            found[packet.id] = Unlabelled(Packet(packet.id, packet.text, context), file)
+        except ReconError as fault:
+            faults.append(str(fault))
+            if len(faults) == MAX_FAULTS_SHOWN:
+                break
+    if faults:
+        raise ReconError("\n".join(faults))
+    return list(found.values())
+
+
+def _without_folders(
+    sources: Iterable[Packet | str | PathLike[str]], sheet: Path | None
+) -> Iterator[Packet | Path]:
+    for source in sources:
+        if isinstance(source, Packet):
+            yield source
+            continue
+        paths = [Path(source)]
+        if paths[0].is_dir():
+            inside = (path for path in paths[0].iterdir() if not path.name.startswith((".", "~$")))
+            paths = sorted(path for path in inside if path.is_file())
+        yield from (path for path in paths if not sheet or path.resolve() != sheet.resolve())
+
+
+def _packet(source: Packet | Path) -> Unlabelled:
+    if isinstance(source, Path):
+        return Unlabelled(Packet(source.stem, read_document(source)), source)
+    if len(source.text) > MAX_PACKET_CHARACTERS:
+        raise ReconError(f"{source.id}: {too_long()}")
+    return Unlabelled(source, None)
+
+
+class _Register:
+    """A context sheet. It may be a whole export, so only the rows that are asked for are read."""
+
+    def __init__(self, suite: Suite, path: Path) -> None:
+        self._suite, self._path = suite, path
+        sheet, columns = open_sheet(suite, path, {"context": context_fields(suite)})
+        self._columns = {header: each for header, each in columns.items() if each.table}
+        if "id" not in sheet.names and "file" not in sheet.names:
+            cure = "Add a column `id` that holds each document's name without its ending."
+            raise ReconError(f"{path}:{sheet.line}: no column says whose row it is. {cure}")
+        self._rows: dict[str, dict[int, dict[str, str]]] = {}
+        for line, cells in sheet.rows:
+            for key in (cells.get("id", ""), PureWindowsPath(cells.get("file", "")).name):
+                self._rows.setdefault(fold(key), {})[line] = cells
+
+    def row(self, packet_id: str, file: Path | None) -> tuple[str, dict[str, Any]]:
+        """Where the packet's row is, and its context."""
+        rows = self._rows.get(fold(file.name)) if file else None
+        rows = rows or self._rows.get(fold(packet_id))
+        if not rows:
+            raise ReconError(f"{self._path}: no row has the id {packet_id!r}. Add one.")
+        (line, cells), *more = rows.items()
+        place = f"{self._path}:{line}"
+        if more:
+            raise ReconError(f"{place}: line {more[0][0]} is also about {packet_id!r}. Keep one.")
+        try:
+            return place, read_cells(self._suite, self._columns, cells).get("context", {})
+        except ReconError as fault:
+            raise ReconError(f"{place}: {fault}") from None

@@ -1,0 +1,95 @@
+"""Read and decide unlabelled documents, and write a worklist for a person to confirm."""
+
+import argparse
+import contextlib
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..cases.case import context_fields
+from ..cases.sheet_cases import Column, read_cells
+from ..cases.unlabelled import Unlabelled, gather
+from ..errors import ReconError, choices
+from ..files import write_whole
+from ..options import add_options, given_options
+from ..reports.text import count, dollars
+from ..reports.worklist import FORMATS
+from ..run.project import Project
+from ..run.run import Run
+from ..run.worklist import Decided, decide_all, production_run
+from ..suite.suite import Suite
+
+_OPTIONS = ("arm", "max_usd", "max_calls", "rescore", "max_usd_per_day", "max_calls_per_day")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_packet_arguments(parser, "+")
+    parser.add_argument("--to", type=Path, metavar="PATH", help="a .csv or .jsonl file to write")
+    parser.add_argument("--format", choices=list(FORMATS), help="default: by --to, or table")
+    parser.add_argument("--force", action="store_true", help="replace the file if it exists")
+
+
+def add_packet_arguments(parser: argparse.ArgumentParser, files: str) -> None:
+    parser.add_argument("suite", metavar="SUITE")
+    parser.add_argument("files", nargs=files, type=Path, metavar="FILE", help="text, PDF or folder")
+    parser.add_argument("--context", type=Path, metavar="SHEET", help="a row for each document")
+    parser.add_argument(
+        "--set", action="append", default=[], metavar="NAME=VALUE", help="context for all of them"
+    )
+    add_options(parser.add_argument, (*_OPTIONS, "concurrency"))
+
+
+def run(args: argparse.Namespace) -> int:
+    target: Path | None = args.to
+    form = args.format or (target.suffix.lower()[1:] if target else "table")
+    if form not in FORMATS:
+        raise ReconError(f"--to {target}: end the name in .csv or .jsonl, or add --format.")
+    if target and target.exists() and not args.force:
+        raise ReconError(
+            f"{target} exists, and may hold confirmed rows. Rename it, or add --force."
+        )
+    project = Project.find()
+    suite = project.suite(args.suite)
+    found = packets_given(suite, args)
+    rows = decide_aloud(production_run(project, suite, given_options(args)), found)
+    text = FORMATS[form](suite, rows, target.parent if target else Path())
+    if target:
+        # Without the mark, Excel reads a CSV file in the system's code page.
+        write_whole(target, text.encode("utf-8-sig" if form == "csv" else "utf-8", "replace"))
+    elif form == "csv":
+        sys.stdout.buffer.write(text.encode(errors="replace"))
+    else:
+        print(text, end="")
+    return int(any(row.not_run for row in rows))
+
+
+def packets_given(suite: Suite, args: argparse.Namespace) -> list[Unlabelled]:
+    infos = context_fields(suite)
+    shared = {}
+    for pair in args.set:
+        name, equals, value = pair.partition("=")
+        if not equals or (suite.context and name not in infos):
+            cure = choices(name, infos) if equals else "Write NAME=VALUE."
+            raise ReconError(f"--set {pair}: there is no such context. {cure}")
+        shared[name] = value
+    if suite.context:
+        columns = {name: Column("context", name, infos[name]) for name in shared}
+        shared = read_cells(suite, columns, shared).get("context", {})
+    if not (found := gather(suite, args.files, args.context, shared)):
+        raise ReconError("There are no documents there. Name text or PDF files, or their folder.")
+    return found
+
+
+def decide_aloud(this: Run, found: Sequence[Unlabelled]) -> list[Decided]:
+    """What an arm prints, and the tally, go to stderr so that stdout can be piped."""
+    with contextlib.redirect_stdout(sys.stderr):
+        rows, calls = decide_all(this, found)
+        billed = [call for call in calls if call["state"] != "failed"]
+        priced = all(call["priced"] for call in billed)
+        tally = [count(len(rows), "packet"), f"arm {this.settings.arms[0]}"]
+        tally.append(f"{sum(row.needs_review for row in rows):,} to review")
+        if not_run := sum(row.not_run is not None for row in rows):
+            tally.append(f"{not_run:,} of them not run")
+        spent = dollars(sum(call["nano"] for call in billed) / 1e9 if priced else None)
+        print(*tally, count(len(calls), "call"), spent, sep=" · ")
+    return rows

@@ -1,0 +1,96 @@
+"""The worklist for a terminal, a spreadsheet or a program."""
+
+import csv
+import io
+import json
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from ..cases.cells import NEEDS_REVIEW, WORKLIST_COLUMNS, as_cell
+from ..cases.labels import squash
+from ..cases.sheet_cases import PACKET_COLUMNS
+from ..run.worklist import Decided
+from ..suite.suite import Suite
+from ..suite.values import plain
+from .text import safe, shown, table, wrap
+
+WIDEST_TABLE = 4
+"""The most fields that fit a terminal side by side."""
+
+
+def as_table(suite: Suite, rows: Sequence[Decided], base: Path) -> str:
+    """One line a packet with the decided fields, then each packet's grounds."""
+    quoted = {name for name, by in suite.answer.graders.items() if "misplaced" in by.directions}
+    fields = [name for name in suite.answer.names if name not in quoted]
+    columns = (suite.decided or fields)[:WIDEST_TABLE]
+    cells = [["id", *columns, "review"]]
+    for row in rows:
+        values = [_short(row.answer[name]) if name in row.answer else "?" for name in columns]
+        cells.append([row.id, *values, NEEDS_REVIEW if row.needs_review else ""])
+    lines = table(cells, "<" * len(cells[0]))
+    for row in rows:
+        rest = [
+            f"{k} {_short(v)}" for k, v in row.answer.items() if k in fields and k not in columns
+        ]
+        grounds = {
+            "answer": ", ".join(rest),
+            "rule": ": ".join(filter(None, (row.rule, _because(row)))),
+            "evidence": row.evidence,
+            NEEDS_REVIEW: "; ".join(row.review),
+        }
+        said = [f"  {name}: {text}" for name, text in grounds.items() if text]
+        if said:
+            lines += ["", safe(row.id), *(line for each in said for line in wrap(each, "    "))]
+    return "\n".join(lines) + "\n"
+
+
+def as_csv(suite: Suite, rows: Sequence[Decided], base: Path) -> str:
+    """A sheet of cases, in which a row is a draft until its `confirmed` cell says yes."""
+    taken = {*PACKET_COLUMNS, *WORKLIST_COLUMNS}
+    fields = suite.answer.names
+    keys = list(dict.fromkeys(key for row in rows for key in row.packet.context))
+    text = io.StringIO()
+    writer = csv.writer(text)
+    header = ["id", *(f"expected.{name}" if squash(name) in taken else name for name in fields)]
+    header += [*WORKLIST_COLUMNS, "file", *(f"context.{key}" for key in keys)]
+    writer.writerow(map(as_cell, header))
+    for row in rows:
+        review = f"{NEEDS_REVIEW}: {'; '.join(row.review)}" if row.needs_review else ""
+        values = [row.id, *(row.answer.get(name, NEEDS_REVIEW) for name in fields)]
+        values += ["", review, row.rule, _because(row), row.evidence, _file(row, base)]
+        writer.writerow(map(as_cell, [*values, *map(row.packet.context.get, keys)]))
+    return text.getvalue()
+
+
+def as_jsonl(suite: Suite, rows: Sequence[Decided], base: Path) -> str:
+    names = ["id", "answer", "needs_review", "review", "not_run", "rule", "because", "evidence"]
+    names += ["findings", "checks_not_run"]
+    entries = (
+        {name: getattr(row, name) for name in names}
+        | {"file": _file(row, base), "context": row.packet.context}
+        for row in rows
+    )
+    return "".join(json.dumps(plain(entry)) + "\n" for entry in entries)
+
+
+FORMATS = {"table": as_table, "csv": as_csv, "jsonl": as_jsonl}
+
+
+def _short(value: Any) -> str:
+    data = plain(value)
+    return data if isinstance(data, str) else shown(data)
+
+
+def _because(row: Decided) -> str:
+    skipped = [f"{check} not run: {why}" for check, why in row.checks_not_run.items()]
+    return "; ".join(dict.fromkeys(filter(None, [row.because, *row.findings, *skipped])))
+
+
+def _file(row: Decided, base: Path) -> str | None:
+    """From the worklist's own folder, as a case file names its documents."""
+    if row.file is None:
+        return None
+    path, base = row.file.resolve(), base.resolve()
+    return Path(os.path.relpath(path, base) if path.drive == base.drive else path).as_posix()

@@ -1,0 +1,144 @@
+"""Deciding unlabelled packets with the reader and rulebook that the cases test."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from ..arms.arm import Arm
+from ..arms.attempt import Attempt
+from ..cases.case import context_for
+from ..cases.unlabelled import Unlabelled, gather
+from ..errors import ReconError
+from ..files import private_folder
+from ..rulebook.answer import Answer
+from ..suite.citation import normalise
+from ..suite.packet import Packet
+from ..suite.suite import Suite
+from .finish import _close_ledger, stop_buying
+from .project import Project
+from .run import Run
+from .score import answer, as_not_run
+
+
+@dataclass
+class Decided:
+    """One packet's answer, for a person to confirm."""
+
+    packet: Packet = field(repr=False)
+    file: Path | None
+    answer: dict[str, Any] = field(default_factory=dict)
+    """The fields that have a value. One that was declined or not run is absent."""
+    review: list[str] = field(default_factory=list)
+    """Why a person must look."""
+    not_run: str | None = None
+    rule: str = ""
+    because: str = ""
+    evidence: str = ""
+    findings: list[str] = field(default_factory=list)
+    checks_not_run: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def id(self) -> str:
+        return self.packet.id
+
+    @property
+    def needs_review(self) -> bool:
+        return bool(self.review)
+
+
+def decide(
+    suite: Suite | str,
+    packets: Iterable[Packet | str | PathLike[str]],
+    *,
+    context: Mapping[str, Any] | str | PathLike[str] | None = None,
+    root: str | PathLike[str] | None = None,
+    arm: str | None = None,
+    max_usd: float | None = None,
+    max_calls: int | None = None,
+    rescore: bool | None = None,
+) -> list[Decided]:
+    """One row for each packet, file, or file in a folder, in order.
+
+    `context` is a sheet with a row for each packet, or the values that all of them share. `root`
+    is the folder of pyproject.toml. A suite given by name is looked up in conftest.py.
+    """
+    if isinstance(packets, Packet | str | PathLike):
+        packets = [packets]
+    start = Path(root or Path.cwd()).resolve()
+    if isinstance(suite, str):
+        project = Project.find(start)
+        suite = project.suite(suite)
+    else:
+        folders = (each for each in (start, *start.parents) if (each / "pyproject.toml").is_file())
+        project = Project(start if root else next(folders, start), [])
+        project.suites[suite.name] = suite
+    if isinstance(context, Mapping | None):
+        found = gather(suite, packets, None, context or {})
+    else:
+        found = gather(suite, packets, Path(context), {})
+    given = {"arm": arm, "max_usd": max_usd, "max_calls": max_calls, "rescore": rescore}
+    options = {name: value for name, value in given.items() if value is not None}
+    return decide_all(production_run(project, suite, options), found)[0]
+
+
+def production_run(project: Project, suite: Suite, given: Mapping[str, Any]) -> Run:
+    """Replies about real documents stay out of version control."""
+    return Run(project, given, store=private_folder(project.root) / "worklist", suites=[suite.name])
+
+
+def decide_all(run: Run, found: Sequence[Unlabelled]) -> tuple[list[Decided], list[dict[str, Any]]]:
+    """The rows, and the calls that were made for them."""
+    run.check_arms()
+    if len(run.settings.arms) > 1:
+        raise ReconError(f"--arm is {run.settings.arm!r}, but one arm decides. Name only one.")
+    (suite,) = run.suites
+    arm = run.pairings[suite.name][0].arm
+    assert arm is not None
+    # A call never runs on the main thread, where Ctrl-C would drop its reply.
+    pool = ThreadPoolExecutor(run.settings.concurrency)
+    try:
+        each = pool.map if arm.waits else map
+        rows = list(each(lambda one: _decide(run, suite, arm, one), found))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+        stop_buying(run, print)
+        calls = _close_ledger(run, with_workers=False)
+    return rows, calls
+
+
+def _decide(run: Run, suite: Suite, arm: Arm, one: Unlabelled) -> Decided:
+    packet, row = one.packet, Decided(*one)
+    attempt = Attempt(Packet(packet.id, packet.text, dict(packet.context)), None)
+    try:
+        found = answer(suite, arm, attempt, context_for(suite, packet.context))
+    except Exception as error:
+        stop = as_not_run(run, error)
+        row.not_run = stop.reason
+        row.review = [f"not run ({stop.reason.replace('_', ' ')}): {stop.detail}"]
+        return row
+    row.answer = {name: found.values[name] for name in suite.answer.names if name in found.values}
+    row.review = _gaps(found)
+    quotes = {
+        name: found.values[name]
+        for name, grader in suite.reading.graders.items()
+        if "misplaced" in grader.directions and found.values.get(name)
+    }
+    row.evidence = " | ".join(quotes.values())
+    for name, quote in quotes.items():
+        if normalise(quote) not in normalise(packet.text):
+            row.review.append(f"{name}: the quoted line is not in the packet")
+    if decision := found.decision:
+        row.rule, row.because = decision.rule, decision.because
+        row.findings, row.checks_not_run = list(decision.findings), dict(decision.not_run)
+    return row
+
+
+def _gaps(found: Answer) -> list[str]:
+    names: dict[str, list[str]] = {}
+    for name, (reason, detail) in found.gaps.items():
+        why = reason.replace("_", " ") + (f" ({detail})" if detail else "")
+        names.setdefault(why, []).append(name)
+    return [f"{', '.join(fields)}: {why}" for why, fields in names.items()]
