@@ -27,7 +27,13 @@ CAVEAT = (
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("run", nargs="?", default="latest", help="a run record's path or id (latest)")
+    add(
+        "record",
+        nargs="?",
+        default="latest",
+        metavar="RUN",
+        help="a run record's path or id (latest)",
+    )
     add("--model", action="append", default=[], metavar="PROVIDER/MODEL", help="a listed model")
     add("--price", action="append", default=[], metavar="IN,OUT", help="USD a million tokens")
     add("--packets", action="append", type=int, metavar="N", help="a volume (1000)")
@@ -39,10 +45,12 @@ def run(args: argparse.Namespace) -> int:
         raise ReconError("--packets must be a positive number of packets.")
     tariffs = {name: _listed(name) for name in args.model}
     tariffs |= {f"${written} a million": _given(written) for written in args.price}
-    record = load_record(args.run, lambda kept: any(r["spend"]["models"] for r in kept["results"]))
+    record = load_record(
+        args.record, lambda kept: any(r["spend"]["models"] for r in kept["results"])
+    )
     results = [result for result in record["results"] if result["spend"].get("tokens")]
     if not results:
-        raise ReconError(f"{args.run}: this run recorded no tokens. Name a model arm's run.")
+        raise ReconError(f"{args.record}: this run recorded no tokens. Name a model arm's run.")
     for result in results:
         print(*_lines(result, tariffs, volumes), "", sep="\n")
     prices = (price for name in args.model if (price := tariffs[name](0)))

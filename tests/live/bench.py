@@ -1,0 +1,129 @@
+"""A claims project with a paid arm, run in this process or as a real pytest process."""
+
+import contextlib
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from types import SimpleNamespace
+
+import projects
+from provider import read_claim
+
+from pytest_recon.reports.summary import summary_lines
+from pytest_recon.run.batch import score_all
+from pytest_recon.run.project import Project
+from pytest_recon.run.run import Run
+
+PATIENCE = 120
+"""Seconds after which a wait is taken for a hang."""
+
+
+class Bench(projects.Project):
+    def __init__(self, path, provider):
+        super().__init__(SimpleNamespace(path=path))
+        self.provider, self._started = provider, []
+        self.claims(4)
+        self.arm()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        for process in self._started:
+            if process.poll() is None:
+                process.signal_all(signal.SIGKILL)
+                process.wait()
+
+    def arm(self, extra="", **price):
+        self.paid(self.provider, extra, **price)
+
+    def run(self, **options):
+        """The first result of a run, with the summary on one line as `said`."""
+        run = Run(Project.find(self.path), {"arm": "paid"} | options)
+        record, _ = score_all(run, run.all_jobs())
+        said = " ".join(" ".join(summary_lines(record)).split())
+        return SimpleNamespace(**record["results"][0], said=said, problems=record["problems"])
+
+    def start(self, *arguments, arm="paid", stdout=None):
+        log = self.path / f"pytest-{len(self._started)}.log"
+        plugins = ["-p", "pytest_recon.plugin", "-p", "xdist.plugin", "-p", "no:cacheprovider"]
+        command = [sys.executable, "-m", "pytest", *plugins, f"--arm={arm}", *map(str, arguments)]
+        variables = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": ""}
+        variables.pop("PYTHONDONTWRITEBYTECODE", None)
+        with log.open("wb") as file:
+            process = Process(
+                command,
+                cwd=self.path,
+                env=variables,
+                stdin=subprocess.DEVNULL,
+                stdout=stdout or file,
+                stderr=subprocess.STDOUT,
+                start_new_session=True,
+            )
+        process.log = log
+        self._started.append(process)
+        return process
+
+    def saved(self):
+        return [json.loads(path.read_bytes()) for path in self.replies()]
+
+    @property
+    def calls(self):
+        return len(self.provider.requests)
+
+
+class Process(subprocess.Popen):
+    def signal_all(self, number):
+        """As a terminal does: to pytest and its workers."""
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(self.pid, number)
+
+    @property
+    def said(self):
+        return " ".join(self.log.read_text(encoding="utf-8").split())
+
+    def finish(self):
+        return self.wait(PATIENCE)
+
+
+class Gate:
+    """A provider's answer that lets the `first` calls by and holds the rest until it is opened."""
+
+    def __init__(self, first=0):
+        self._passes, self._opened = threading.Semaphore(first), threading.Event()
+        self.open = self._opened.set
+
+    def __call__(self, request):
+        if not self._passes.acquire(blocking=False):
+            self._opened.wait(PATIENCE)
+        return read_claim(request)
+
+
+def in_turn(*answers):
+    """A provider's answer that gives each of these once, and then reads claims rightly."""
+    waiting = iter(answers)
+    return lambda request: next(waiting, None) or read_claim(request)
+
+
+def error(status, message="no", headers=None, **more):
+    return status, headers or {}, {"error": {"message": message, **more}}
+
+
+def events(*items):
+    """A server-sent stream. Text is sent as it is."""
+    lines = (
+        item if isinstance(item, str) else f"data: {json.dumps(item, ensure_ascii=False)}"
+        for item in items
+    )
+    return 200, {"Content-Type": "text/event-stream"}, (f"{x}\n\n".encode() for x in lines)
+
+
+def until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.01)
