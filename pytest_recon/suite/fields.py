@@ -74,10 +74,12 @@ class Fields:
     ) -> tuple[dict[str, Any], dict[str, str]]:
         """The valid values, and what is wrong with each of the others. Unknown keys are dropped."""
         validator = self._with_defaults if defaults else self._without_defaults
-        try:
-            return validator.validate_python(raw, strict=True, by_name=True), {}
-        except Exception:
-            given = {self.name_of.get(key, key): value for key, value in raw.items()}
+        if not self._has_numbered_options:
+            try:
+                return validator.validate_python(raw, strict=True, by_name=True), {}
+            except Exception:
+                pass
+        given = {self.name_of.get(key, key): value for key, value in raw.items()}
         faults: dict[str, str] = {}
         try:
             values = validator.validate_python(given, by_name=True)
@@ -116,6 +118,11 @@ class Fields:
             except Exception as error:  # such as `value.strip()` in a validator given a number
                 faults[name] = f"its validator raised {type(error).__name__}: {error}"
         return validator.validate_python(kept, by_name=True), faults
+
+    @cached_property
+    def _has_numbered_options(self) -> bool:
+        """Even in strict mode, `Literal[0, 1]` takes true for 1."""
+        return any(int in map(type, options) for options in self.options.values())
 
     @cached_property
     def _with_defaults(self) -> SchemaValidator:

@@ -129,7 +129,10 @@ class Graded(Grader):
 
     @cached_property
     def _wants_text(self) -> bool:
-        parameters = inspect.signature(self.check).parameters.values()
+        try:
+            parameters = inspect.signature(self.check).parameters.values()
+        except ValueError:  # a built-in, such as str.startswith
+            return False
         return sum(each.default is each.empty for each in parameters) >= 3
 
     def same(self, expected: Any, got: Any, text: str) -> bool:
