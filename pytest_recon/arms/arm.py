@@ -11,10 +11,9 @@ from ..errors import ReconError, choices
 from ..files import digest
 from ..suite.packet import Packet
 from ..suite.suite import FunctionArm, Prompt, Suite, check_name
-from ..suite.values import canonical, plain
 from .attempt import Attempt
 from .functions import Read, function_reader, saved_reader, takes
-from .model import Meter, Model
+from .model import Meter, Model, user_message
 
 if TYPE_CHECKING:
     from ..replies.buyer import Buyer
@@ -91,13 +90,17 @@ class Arms:
             from .answers import answers_reader
 
             path = self._root / table.answers.replace("{suite}", suite.name)
-            arm = Arm(name, answers_reader(path), guards={"answers": table.answers})
+            read = answers_reader(path)
+            arm = Arm(name, read, guards={"answers": table.answers, "code": _file_digest(path)})
         elif isinstance(table, CascadeTable):
             arm = self._cascade(suite, name, table, (*within, name))
         elif isinstance(table, ModelTable):
             arm = self._model(suite, name, table, payer)
-        kind = arm and arm.confidence_kind != "none" and arm.confidence_kind
-        return arm and replace(arm, recheck=table.recheck, confidence_kind=kind or table.confidence)
+        if arm is None:
+            return None
+        kind = table.confidence if arm.confidence_kind == "none" else arm.confidence_kind
+        guards = arm.guards | ({} if table.recheck else {"recheck": False})
+        return replace(arm, recheck=table.recheck, confidence_kind=kind, guards=guards)
 
     def _table(self, name: str) -> Mapping[str, Any]:
         written = self._written.get(name, {})
@@ -143,8 +146,8 @@ class Arms:
             from .choice import chooser
 
             function, kind = chooser(suite, prompt, seller)
-        words = _source_digest(prompt) if callable(prompt) else digest(prompt.text)
-        guards = {"prompt": words, **_model_guards(seller)}
+        guards = {"prompt": _prompt_digest(suite, prompt), **_model_guards(seller)}
+        guards |= {"choice": True} if table.choice else {}
         read = function_reader(function, _client(seller, self._meter(suite, name, payer)))
         pipeline = callable(prompt) or kind != "none"
         return Arm(name, read, True, True, confidence_kind=kind, guards=guards, pipeline=pipeline)
@@ -164,12 +167,13 @@ class Arms:
                 cure = choices(stage, self.names(suite))
                 raise ReconError(f"Arm {name!r}: suite {suite.name!r} has no arm {stage!r}. {cure}")
             stages.append(found)
+        guards = {each.name: each.guards | {"confidence": each.confidence_kind} for each in stages}
         return Arm(
             name,
             cascade_reader(suite, [(each.name, each.read) for each in stages], table.threshold),
             metered=any(each.metered for each in stages),
             waits=any(each.waits for each in stages),
-            guards={"threshold": table.threshold, **{each.name: each.guards for each in stages}},
+            guards={"threshold": table.threshold, **guards},
         )
 
     def _seller(self, name: str, table: "ModelTable") -> "Seller":
@@ -190,9 +194,7 @@ def _client(seller: "Seller", meter: Meter) -> Callable[[Attempt], Model]:
 
 def _asker(suite: Suite, prompt: Prompt) -> Callable[..., Any]:
     def ask(packet: Packet, model: Model) -> dict[str, Any]:
-        text = packet.text
-        if prompt.context:
-            text = f"Context from our own records: {canonical(plain(packet.context))}\n\n{text}"
+        text = user_message(prompt, packet)
         return model.ask(prompt.text, text, prompt.reply or suite.reading.model)
 
     return ask
@@ -204,8 +206,19 @@ def _model_guards(seller: "Seller") -> dict[str, Any]:
     return {"endpoint": endpoint.base_url, "model": endpoint.model, "settings": settings}
 
 
+def _prompt_digest(suite: Suite, prompt: Prompt | Callable[..., Any]) -> Any:
+    from .schema import reply_form
+
+    if callable(prompt):
+        return _source_digest(prompt)
+    return digest([prompt.text, prompt.context, reply_form(prompt.reply or suite.reading.model)[0]])
+
+
 def _source_digest(function: Callable[..., Any]) -> Any:
     """A hash of the file that defines a function. What that file imports is not followed."""
     code = getattr(inspect.unwrap(function), "__code__", None)
-    path = Path(code.co_filename if code else "")
+    return _file_digest(Path(code.co_filename if code else ""))
+
+
+def _file_digest(path: Path) -> str | None:
     return digest(repr(path.read_bytes().splitlines())) if path.is_file() else None

@@ -7,6 +7,9 @@ from pydantic import BaseModel
 
 from ..errors import NotRun, Unanswered
 from ..files import digest
+from ..suite.packet import Packet
+from ..suite.suite import Prompt
+from ..suite.values import canonical, plain
 from .attempt import Attempt
 
 if TYPE_CHECKING:
@@ -56,11 +59,18 @@ class Meter:
             "cost_unknown": reply.cost_unknown,
             "price_source": price and price.source,
             "price_as_of": price and price.as_of and price.as_of.isoformat(),
+            "private": True if private else None,
             "seconds": reply.seconds,
             "bought_because": reply.bought_because,
         }
         attempt.calls.append({key: value for key, value in call.items() if value is not None})
         return reply
+
+
+def user_message(prompt: Prompt, packet: Packet) -> str:
+    if not prompt.context:
+        return packet.text
+    return f"Context from our own records: {canonical(plain(packet.context))}\n\n{packet.text}"
 
 
 class Model:

@@ -4,7 +4,9 @@ import functools
 import json
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, PydanticInvalidForJsonSchema
+
+from ..errors import ReconError
 
 # Only what every strict mode accepts. It also keeps reply keys steady across pydantic releases.
 _FORMATS = ("date", "date-time", "time")
@@ -17,7 +19,11 @@ class _Open(Exception):
 @functools.cache
 def reply_form(model: type[BaseModel]) -> tuple[str, dict[str, Any] | None]:
     """The shape in words, and the strict schema where the model has one."""
-    schema = model.model_json_schema(by_alias=False)
+    try:
+        schema = model.model_json_schema(by_alias=False)
+    except PydanticInvalidForJsonSchema as error:
+        cure = "Give that field a JSON type, or give the prompt another `reply` model."
+        raise ReconError(f"{model.__name__}: {error.message}. {cure}") from None
     definitions = schema.get("$defs", {})
     shape = f"Reply with one JSON object: {_shape(schema, definitions, ())}"
     try:

@@ -1,6 +1,7 @@
 """Getting the reply to a request: replay it, or claim it, buy it and save it."""
 
 import contextlib
+import os
 import random
 import threading
 import time
@@ -53,6 +54,8 @@ class Buyer:
         self.refresh = refresh
         self.stopped: tuple[str, str] | None = None
         """Why this process starts no more calls. It holds even if the ledger is unwritable."""
+        self.parent: int | None = None
+        """A worker's parent process. Once that is killed, nobody wants further replies."""
         self._sending = 0
         self._idle = threading.Condition()
 
@@ -105,6 +108,8 @@ class Buyer:
         waits = 0
         while True:
             worst = order.prepare()
+            if self.parent not in (None, os.getppid()):
+                self.stop()
             with self._idle:
                 if self.stopped:
                     raise NotRun(*self.stopped)

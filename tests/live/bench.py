@@ -53,7 +53,8 @@ class Bench(projects.Project):
         plugins = ["-p", "pytest_recon.plugin", "-p", "xdist.plugin", "-p", "no:cacheprovider"]
         command = [sys.executable, "-m", "pytest", *plugins, f"--arm={arm}", *map(str, arguments)]
         variables = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": ""}
-        variables.pop("PYTHONDONTWRITEBYTECODE", None)
+        for inherited in ("PYTHONDONTWRITEBYTECODE", "PYTEST_XDIST_WORKER"):
+            variables.pop(inherited, None)
         with log.open("wb") as file:
             process = Process(
                 command,

@@ -147,6 +147,7 @@ def test_a_private_price_caps_the_run_and_stays_out_of_the_replies(bench, monkey
     assert all({"usd", "price"}.isdisjoint(reply) for reply in bench.saved())
     replay = bench.run()
     assert replay.spend["replayed_usd"] == pytest.approx(4 * 0.0004518)
+    assert all(call["private"] for row in replay.rows for call in row["calls"])
     assert "price: OUR_PRICE, as of 2020-01-02 (over 90 days old" in replay.said
     monkeypatch.delenv("OUR_PRICE")
     assert "cost unknown: the price is private" in bench.run().said
