@@ -36,6 +36,8 @@ class _Check(_Entry):
     finding: Text
     needs: list[str] = []
     tolerances: dict[str, StrictInt | StrictFloat] = {}
+    stops_others: bool = False
+    """Whenever it fires, some deciding check cannot run. Only `mutations` uses this."""
 
 
 class _Rulebook(_Entry):
@@ -190,10 +192,12 @@ class TieredChecks:
         for index, check in enumerate(checks):
             before, after = checks[:index], checks[index + 1 :]
             yield f"drop {check.id}", self._with(checks=[*before, *after])
+            # The checks that it stops reach its tier anyway, so demoting it would change nothing.
+            redundant = check.stops_others and check.tier == self._data.incomplete
             edits: dict[str, dict[str, object]] = {
                 f"move {check.id} from {check.tier} to {tier.id}": {"tier": tier.id}
                 for tier in tiers
-                if tier.verdict != verdict_of[check.tier]
+                if tier.verdict != verdict_of[check.tier] and (tier.verdict or not redundant)
             }
             for name, value in check.tolerances.items():
                 for moved in (value - 1, value + 1):

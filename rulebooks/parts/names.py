@@ -2,9 +2,8 @@
 
 import re
 
-COMPANY_SUFFIXES = frozenset(
-    "ltd limited co company inc incorporated corp corporation plc llc llp gmbh ag sa bv pty".split()
-)
+_SUFFIXES = "ltd limited co company inc incorporated corp corporation plc llc llp gmbh ag sa bv pty"
+COMPANY_SUFFIXES = frozenset(_SUFFIXES.split())
 
 
 def party_words(name: str) -> tuple[str, ...]:

@@ -13,7 +13,8 @@ from .vocabulary import GIVES, SIGNS, TAKES
 _NAMED = r"(?: (?::|the|party|name|company|NUM|maker|manufacturer|distributor|broker|,))*"
 _RECEIVER = (
     rf"(?:to|>|into|onto|via|through|reach(?:ed|ing)|receiver|recipient|consignee|transferee|buyer"
-    rf"|destination|(?:arrived|arriving|ends?|ending) (?:at|with)|{TAKES}(?: DATE| on| in)* (?:by|at)"
+    r"|destination|(?:arrived|arriving|ends?|ending) (?:at|with)"
+    rf"|{TAKES}(?: DATE| on| in)* (?:by|at)"
     rf"|(?:dropped|left|lodged) (?:with|at)|{TAKES} from PARTY (?:on DATE )?by"
     rf"|(?:left|leaving) PARTY (?:on DATE )?for){_NAMED}|{GIVES}(?: them| it)?(?: on)?(?<!ed on)"
 )

@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
 
-MONTHS = (
+from .vocabulary import word_list
+
+MONTHS = word_list(
     "january february march april may june july august september october november december"
-).split()
-_ORDINALS = (
+)
+_ORDINALS = word_list(
     "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth "
     "fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
-).split()
+)
 _ORDINALS += [*(f"twenty-{unit}" for unit in _ORDINALS[:9]), "thirtieth", "thirty-first"]
 
 _MONTH = rf"(?:{'|'.join(MONTHS)}|sept|{'|'.join(month[:3] for month in MONTHS)})(?![a-z])"

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from .signatory import lacks_signature
-from .tokens import NEGATOR, Notes, Statement, Token, claim
+from .tokens import NEGATOR, WINDOW, Notes, Statement, Token, claim
 from .vocabulary import BLANK, CITES, DOCUMENT, DOCUMENTS, HELD, SIGNS
 
 _REQUIRED = ("ORDER", "CERT", "TEST", "PACK", "CHAIN")
@@ -28,17 +28,24 @@ _DENIED_BEFORE = (
 )
 _ASIDE = (
     r"(?:(?:\(|\)|,|:|-|=|REF|PO|number|copy|itself|which|that|it|but|however|is|was|are|were|has"
-    r"|have|had|'s|did|does|been|still|also|seems|appears|to be|we|i|they|status|sadly) )*"
+    r"|have|had|'s|did|does|been|still|also|seems|appears|to be|we|i|they|status|sadly"
+    r"|from PARTY) )*"
 )
 _ARRIVES = (
     f"(?:{HELD}|come|came|arrived?|turn(?:ed)? up|sent|there|among|with|in$|in (?:it|there|this)"
     "|got|have|find|applicable|required|needed|make it|submitted|located|$)"
 )
-_DENIED_AFTER = (
-    rf"{_ASIDE}(?:(?:{_LACKING}|nowhere|will (?:follow|come|be)|to be (?:sent|emailed))(?! (?:\S+ ){{0,2}}(?:{SIGNS}))"
-    rf"(?! (?:: |the |a |is the )?{DOCUMENT})|(?:not|never)(?: yet| been| actually| be)* ?{_ARRIVES})"
-    rf"|(?:(?:{HELD}|in pack|copy|status|y / n|\(|\)) )*(?:[:=(-] )?(?:not$|(?!not){BLANK}(?! [a-zA-Z]))"
-    rf"|(?:{HELD} )?[:-] (?:none|no)(?! (?:gaps?|breaks?|{SIGNS}))"
+_NOT_YET = f"(?:{_LACKING}|gone|nowhere|will (?:follow|come|be)|to be (?:sent|emailed))"
+_DENIED_AFTER = "|".join(
+    [
+        # Not "is missing a signature", nor "missing: the test report".
+        rf"{_ASIDE}{_NOT_YET}(?! (?:\S+ ){{0,2}}{SIGNS})(?! (?:: |the |a |is the )?{DOCUMENT})",
+        rf"{_ASIDE}(?:not|never)(?: yet| been| actually| be)* ?{_ARRIVES}",
+        rf"(?:(?:{HELD}|in pack|copy|status|y / n|\(|\)) )*(?:[:=(-] )?"
+        rf"(?:not$|(?!not){BLANK}(?! [a-zA-Z]))",
+        rf"(?:{HELD} )?[:-] (?:none|no)(?! (?:gaps?|breaks?|{SIGNS}))",
+        r": there (?:is|was) (?:not|no) (?:one|(?:a )?copy)",
+    ]
 )
 _AFFIRMED = rf"{_ASIDE}(?:(?:{HELD}) )?(?:: )?(?:{HELD}|yes|y|true|ok|in$|in ,|too|came)"
 
@@ -55,33 +62,22 @@ def documents(notes: Notes, has_links: bool) -> tuple[set[str], list[dict[str, s
     everything = any(_says_all_present(statement) for statement in notes.statements)
     transcribed = sum("heading" in said[kind] for kind in _REQUIRED) >= 3
 
-    # A fact that only one document could have supplied shows that the document was seen.
-    shown = {"CHAIN"} if has_links else set()
-    for token in notes.tokens("PO|DATE|LOT|NUM|PART"):
-        if token.tag == "PO" and token.statement.heading in (None, "ORDER"):
-            shown.add("ORDER")
-        if token.topic in ("TEST", "LETTER") and token.tag != "NUM":
-            shown.add(token.topic)
-        if token.statement.label_length and token.tag == "NUM" and token.follows("CODE :"):
-            shown.add("PACK")
-        if token.statement.label_length and token.tag == "LOT" and token.topic != "TEST":
-            shown.add("CERT")
+    shown = _shown_by_facts(notes, has_links)
 
     present = set()
     for kind, stance in said.items():
-        if "denied" in stance:
-            continue
-        affirmed = stance & {"listed", "heading", "held"} or (everything and kind in _REQUIRED)
-        implied = "mentioned" in stance or (kind in shown and "cited" not in stance)
-        if kind == "LETTER":
-            implied = implied and kind in shown
-        elif inventory:
-            implied = kind in shown and _list_has_an_unknown_item(stances)
-        elif kind == "TEST":
-            implied = implied and kind in shown
-        elif transcribed:
+        if kind not in _REQUIRED and kind != "LETTER":
+            implied = "mentioned" in stance and not inventory
+        elif kind not in shown:
+            implied = False
+        elif inventory and kind != "LETTER":
+            implied = _list_has_an_unknown_item(stances)
+        elif transcribed and kind in ("ORDER", "PACK", "CERT"):
             implied = any(stances[t] == "mentioned" and _leads(t) for t in mentions[kind])
-        if affirmed or implied:
+        else:
+            implied = "mentioned" in stance or ("cited" not in stance and shown[kind])
+        affirmed = stance & {"listed", "heading", "held"} or (everything and kind in _REQUIRED)
+        if "denied" not in stance and (affirmed or implied):
             present.add(kind)
     references = [
         {"kind": DOCUMENTS[kind], "ref": ref}
@@ -90,6 +86,24 @@ def documents(notes: Notes, has_links: bool) -> tuple[set[str], list[dict[str, s
         for ref in _references(mentions[kind], stances, kind in present)
     ]
     return present, references
+
+
+def _shown_by_facts(notes: Notes, has_links: bool) -> dict[str, bool]:
+    """The documents whose facts appear, and whether those facts alone show that it was seen."""
+    shown = {"CHAIN": True} if has_links else {}
+    for token in notes.tokens("PO|DATE|LOT|NUM|PART|SPEC|NOTE"):
+        labelled = bool(token.statement.label_length)
+        source = {"PO": "ORDER", "SPEC": "CERT", "NOTE": "CHAIN"}.get(token.tag)
+        if token.tag == "NUM" and len(token.text) == 4 and token.text.isdigit():
+            source = "PACK"  # a date code
+        if source:
+            alone = token.statement.heading in (None, source) if source == "ORDER" else labelled
+            shown[source] = shown.get(source, False) or (alone and source != "CHAIN")
+        if token.topic:
+            alone = token.topic in ("TEST", "LETTER") and token.is_a("DATE|LOT|PART")
+            if alone or token.topic not in ("TEST", "LETTER"):
+                shown[token.topic] = shown.get(token.topic, False) or alone
+    return shown
 
 
 def _list_has_an_unknown_item(stances: dict[Token, str]) -> bool:
@@ -109,7 +123,7 @@ def _tag_lone_references(notes: Notes) -> None:
     for token in notes.tokens("REF"):
         kind = _REF_PREFIXES.get(token.value.partition("-")[0]) or kind_of.get(token.value)
         named = [other for other in token.before()[-5:] if other.tag in DOCUMENTS]
-        if named and kind in (None, named[-1].tag) and not token.follows("PARTY(?: \\S+)?"):
+        if named and kind in (None, named[-1].tag) and not token.follows(r"PARTY(?: \S+)?"):
             kind_of[token.value] = named[-1].tag
             named[-1].value = named[-1].value or token.value
             claim([token])
@@ -179,7 +193,7 @@ def _optional_stance(mention: Token, following: Statement | None) -> str:
     rest = Statement()
     tokens = mention.after()
     if following and not following.opens_line and not following.has(f"{DOCUMENT}|DATE|PART|LOT"):
-        tokens = [*tokens, *following.tokens]
+        tokens = [*tokens, *following.tokens[:WINDOW]]
     own = next(
         (n for n, t in enumerate(tokens) if t.tag in _REQUIRED and not t.follows("the")), None
     )
@@ -191,7 +205,11 @@ def _optional_stance(mention: Token, following: Statement | None) -> str:
     ):
         return "held"
     inside_another = mention.statement.heading not in (None, mention.tag)
-    if _is_cited(mention) or inside_another or (mention.value and not _in_a_list(mention)):
+    if _is_cited(mention) or inside_another:
+        return "cited"
+    if mention.in_label and mention.statement.has(r": \S+ \S+ \S+"):
+        return "held"  # its contents follow
+    if mention.value and not _in_a_list(mention):
         return "cited"
     return "label" if mention.in_label else "mentioned"
 

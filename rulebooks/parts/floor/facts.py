@@ -29,13 +29,15 @@ _DATE_CUES = cues(
     made=f"{MAKING} mfr",
     tested="TEST test tests tested testing reported report lab",
     papered="dated signed issued",
-    other=f"{ORDERING} {DELIVERING} CHAIN RAW INSPECTION EXPORT LETTER > released passed sold handed "
+    other=f"{ORDERING} {DELIVERING} CHAIN RAW INSPECTION EXPORT "
+    "LETTER > released passed sold handed "
     "transferred receipt booked printed exported generated due expiry expires inspected approval "
     "lapsed checked logged entered",
 )
 _SAME_LOT = (
     r"(?:same|that|this|matching|the|certified|CERT 's) (?:lot|batch)|(?:lot|batch) (?:number )?"
-    r"(?:: )?(?:same|as|matches|agrees|ditto)|likewise|matches|agrees|same|(?:for|on|covers) (?:it|them)|both"
+    r"(?:: )?(?:same|as|matches|agrees|ditto)|likewise|matches|agrees"
+    r"|same|(?:for|on|covers) (?:it|them)|both"
 )
 
 
@@ -113,7 +115,13 @@ def dates(notes: Notes, received_on: date) -> dict[str, object]:
     found = by_role((day for day in notes.tokens("DATE") if not day.claimed), date_role)
     claim(found["other"])
     claim(day for day in [*found[None], *found["papered"]] if day.value == received_on)
-    made = notes.sole("manufacture_date", found["made"])
+    on_certificate = [
+        day
+        for day in found[None]
+        if not day.claimed
+        and (day.topic == "CERT" or day.follows("(?:maker|manufacturer) [:-] PARTY ,"))
+    ]
+    made = notes.sole("manufacture_date", found["made"] or on_certificate)
     tested = claim(found["tested"])
     # Of several dates on a report, any would do if all fall on one side of manufacture.
     if made and len({day < made for day in tested}) > 1:
@@ -124,7 +132,7 @@ def dates(notes: Notes, received_on: date) -> dict[str, object]:
 
 def date_code(notes: Notes) -> str | None:
     numbers = [n for n in notes.tokens("NUM") if re.fullmatch(r"\d{4}", n.text)]
-    cue = r"(?:CODE|(?<!supplier )(?<!vendor )code|coded|date-coded|stamped|marked|week|wk)"
+    cue = r"(?:CODE|(?<!supplier )(?<!vendor )code|coded|date-coded|stamped|marked|week|wk|date cd)"
     cued = [
         n
         for n in numbers

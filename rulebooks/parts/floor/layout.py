@@ -13,9 +13,10 @@ _SHORT_LABEL = re.compile(r"[^:.,]{1,30}:(?!\d)")
 _BULLET = re.compile(r"[-*•#=\[]|\(?\w{1,2}[.)] ")
 _RULE = re.compile(r"[-=|+: ]+")
 _JOINT = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z]|\d\b)|(?<=[a-zA-Z]{2})\.(?=[a-zA-Z]{2})")
+_QUOTED_CELL = re.compile(r'(?<=[^\s][,;])"[^"]{1,2000}"(?=[,;]|\r?$)', re.MULTILINE)
 _DATUM = re.compile(r"\d{3}")
 _QUESTION = re.compile(r"^([^:?.]{1,60})\?\s(?=\w)")
-_GAP = re.compile(r"(?<=\S) {3,}+(?=\S)")
+_GAP = re.compile(r"(?<=[^\s:=|.]) {3,}+(?=[^\s:=|])")
 _LINES_IN_A_FORM = 6
 _WORDS_IN_A_ROW = 14
 _WRAPPED_AT_LEAST = 45
@@ -37,14 +38,15 @@ def plain_lines(text: str) -> list[str]:
 
 def _rows(text: str) -> list[str]:
     text = unicodedata.normalize("NFKC", text).translate(_PLAIN).lstrip("\ufeff")
+    text = _QUOTED_CELL.sub(lambda cell: "; ".join(cell[0].splitlines()), text)
     rows = [row.rstrip(" ") if row.strip() else "" for row in dedent(text).splitlines()]
     if len(rows) > 4 * _LINES_IN_A_FORM and not any(a and b for a, b in pairwise(rows)):
         rows = "\n".join(rows).strip().replace("\n\n", "\n").split("\n")  # double-spaced
     if sum(bool(_QUESTION.match(row)) for row in rows) >= _LINES_IN_A_FORM:
         rows = [_QUESTION.sub(r"\1: ", row) for row in rows]
     aligned = [row for row in rows if _GAP.search(row) and len(row.split()) <= _WORDS_IN_A_ROW]
-    if len(aligned) >= _LINES_IN_A_FORM and 2 * len(_GAP.findall(text)) < len(text.split()):
-        rows = [_GAP.sub(" | ", row) if ":" not in row else row for row in rows]
+    if len(aligned) >= _LINES_IN_A_FORM // 2 and 2 * len(_GAP.findall(text)) < len(text.split()):
+        rows = [_GAP.sub(" | ", row) for row in rows]
     return [re.sub(" +", " ", row) for row in rows]
 
 
@@ -110,7 +112,7 @@ def _tidy(line: str) -> str:
 
 
 def _continues(above: str, line: str, is_form: bool) -> bool:
-    if len(above) < _WRAPPED_AT_LEAST or not line or above[-1] in '.:!?"':
+    if len(above) < _WRAPPED_AT_LEAST or not line or above[-1] in '.:!?"-=#*]' or above.isupper():
         return False
     if _BULLET.match(line) or (_LABEL if is_form else _SHORT_LABEL).match(line):
         return False

@@ -11,10 +11,15 @@ _WRITER = (
     r"(?:from|by|issuer|maker|manufacturer|mfr|oem|author|grantor|principal|behalf of)"
     r"(?: (?::|the|maker|manufacturer|name|,))*"
 )
-_WRITES = rf"(?:(?:hereby|has|have|had|,|which) )*(?:{APPOINTS}|wrote|written|issued|confirms|names)(?! by)|(?:'s |' )?LETTER|>"
+_WRITES = (
+    rf"(?:(?:hereby|has|have|had|,|which) )*(?:{APPOINTS}|wrote|written|issued"
+    r"|confirms|names)(?! by)|(?:'s |' )?LETTER|>"
+)
 _NAMED = (
-    rf"(?:{APPOINTS}|authori[sz]ed|names?|named|naming|to|>|for|distributor|appointee|holder|grantee"
-    r"|dealer|favour of|covers|covering|lets|allows|permits|making|makes)(?: (?::|is|the|only|name))*"
+    rf"(?:{APPOINTS}|authori[sz]ed|names?|named|naming|to|>|for"
+    r"|distributor|appointee|holder|grantee"
+    r"|dealer|favour of|covers|covering|lets|allows|permits|making"
+    r"|makes)(?: (?::|is|the|only|name))*"
 )
 _IS_NAMED = (
     r"(?:(?:also|do|does) )?(?:holds?|has|have|sent|enclosed?|included?|supplied|provided)"
@@ -22,7 +27,8 @@ _IS_NAMED = (
 )
 _TERM_CUES = cues(
     start="from start starts starting started effective commencing begins beginning since between",
-    end="to until till through thru expires expired expiry expiring end ends ended ending lapsed out",
+    end="to until till through thru expires expired expiry expiring "
+    "end ends ended ending lapsed out",
     written="dated issued signed written",
 )
 _EXCLUDED = (
@@ -71,7 +77,7 @@ def _parties(
     holders: list[Token] = []
     unplaced: list[Token] = []
     for party in tokens:
-        if not party.is_a("PARTY|NAME") or party.claimed:
+        if not party.is_a("PARTY|NAME") or party.claimed or party.text.lower() in ("we", "us"):
             continue
         within = party.topic == "LETTER"
         if within and party.follows(_EXCLUDED):
@@ -110,6 +116,11 @@ def _only(parties: list[Token]) -> str | None:
 
 def _term(days: list[Token]) -> tuple[date | None, date | None]:
     roles = {day: role_of(day, _TERM_CUES) for day in days}
+    opening = [day for day in days if day.precedes("(?:to|until|through|and|-) DATE")]
+    if len(days) == 3 and len(opening) == 1:
+        term = (opening[0], opening[0].after()[1])
+        earlier = [day for day in days if day not in term and day.value <= term[0].value]
+        roles |= {day: roles[day] or "written" for day in earlier}
     if len(days) > 2:
         claim(day for day in days if roles[day] == "written")
         days = [day for day in days if roles[day] != "written"]

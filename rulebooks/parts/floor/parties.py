@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import islice
 
 from ..names import COMPANY_SUFFIXES, party_words
 from ..registers import Registers
@@ -190,7 +191,7 @@ def _in_full(run: list[Token], written: _Directory, registered: _Directory) -> s
         return None
     names = written.starting(words[0])
     if len(words) > 1:
-        others = [each for each in list(names)[:_LONGEST_NAME] if each != words]
+        others = [each for each in islice(names, 3) if each != words]
         fits = len(others) == 1 and others[0][: len(words)] == words
         return names[others[0]] if fits and registered.holds(others[0]) else None
     names = names or registered.starting(words[0])

@@ -6,7 +6,7 @@ from .vocabulary import DOCUMENT
 
 _CUES = cues(
     certified="CERT certified certifies certify certifying certificated",
-    delivered=f"{DELIVERING} count",
+    delivered=DELIVERING,
     other=f"{ORDERING} TEST tested sample sampled LETTER RAW INSPECTION EXPORT balance remaining",
 )
 _CONTAINERS = "(?:carton|box|boxe|bag|crate|pallet|tray|case|tub|bundle|pack|packet|drum|tin|bin)s?"
@@ -16,14 +16,16 @@ _EACH_AFTER = f"(?:in |to )?each(?! of PART)|apiece|(?:per|a|to a) {_CONTAINERS}
 _OWNED = f"(?:were |are |on the )?(?:{'|'.join(_CUES)})"
 _NOT_PARTS = (
     f"{_CONTAINERS}|(?:day|week|month|year|hour|minute|sheet|page|paper|document|doc|hop|leg|link"
-    "|step|line|sample|specimen|thing|time|transfer|movement|hand-?off|handover|stage|move)s?"
+    "|step|line|sample|specimen|thing|time|transfer|movement|hand-?off|handover|stage|move|row)s?"
     "|entry|entries|copies|parties|hrs?|h|mm|cm|m|kg|g|bar|psi|mpa|ksi|hrc|hb|hv|nm|kn|c|shore"
-    f"|out of|of NUM$|of NUM [^a-zP]|o'clock|(?:required|usual|other) [a-z]+|{DOCUMENT} (?!:)"
+    f"|out of|of NUM$|of NUM [^a-zP]|o'clock|[a-z]+ (?:papers|documents|sheets)|{DOCUMENT} (?!:)"
 )
 _NUMBERS_A_THING = (
     "(?:bay|dock|door|gate|rack|shelf|bin|line|item|sheet|page|document|doc|paper|step|leg|hop|link"
     "|entry|CHAIN|transfer|section|clause|para|form|type|grade|class|ext|shift|week|stamp|room"
-    "|out of|attachment|exhibit|en|iso|as|hardness|(?:page|sheet|document|doc|item|paper|scan) NUM (?:of|/)|scan)(?: number| #)?"
+    "|unit|row|file|tab|enclosure|annex|appendix|photo|image"
+    "|out of|attachment|exhibit|en|iso|as|hardness|(?:page|sheet|document|doc|item"
+    "|paper|scan) NUM (?:of|/)|scan)(?: number| #)?"
 )
 _QUANTITY = "qty|quantity|count|total|pieces|pcs|units|amount|many|number of"
 _COUNTED = "(?:of )?PART|x|×|off|ea|each|pcs|[a-z]{2,}[^isa]s|piece|in all|in total|of them"
@@ -90,8 +92,10 @@ def _is_quantity(number: Token) -> bool:
         return True
     list_marker = number.follows(r"^|^[(\[]|[;,:] [(\[]|[;:]") and number.precedes(r"[)\]]")
     list_marker = list_marker or number.precedes(r"\) (?:PARTY|NAME|DATE|from)")
-    alone = len(statement.tokens) == 1 or (number.place == 0 and number.precedes("[|,-]"))
-    if list_marker or alone or number.precedes(_NOT_PARTS):
+    alone = statement.opens_line and number.place == 0 and number.precedes("[|,-]|$")
+    alone = alone or (number.follows("NUM (?:of|/)") and not number.after() and number.value < 10)
+    in_a_title = number.follows("JOB|NAME") and not number.after()
+    if list_marker or alone or in_a_title or number.precedes(_NOT_PARTS):
         return False
     if number.follows(_NUMBERS_A_THING) and not number.precedes(_COUNTED):
         return False

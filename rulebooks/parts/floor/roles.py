@@ -6,7 +6,10 @@ from .tokens import Notes, claim
 from .vocabulary import GIVES, MADE
 
 _LABELLED = r"(?: (?::|name|named|is|was|as|of record|on CERT|\(|\)|CERT|-))*"
-_MAKER = rf"(?:maker|manufacturer|mfr|oem|producer|make){_LABELLED}|{MADE}(?: on| DATE| in| at)* (?:by|at)(?: :)?"
+_MAKER = (
+    rf"(?:maker|manufacturer|mfr|oem|producer|make){_LABELLED}"
+    rf"|{MADE}(?: on| DATE| in| at)* (?:by|at)(?: :)?"
+)
 _SUPPLIER = (
     rf"(?:supplier|vendor|seller|source|(?:supplied|delivered|shipped|sold) by|received from)"
     rf"{_LABELLED}|SUP(?: [,(/)-])?"
@@ -19,7 +22,10 @@ def maker(notes: Notes) -> str | None:
         p
         for p in parties
         if p.follows(_MAKER)
-        or p.precedes(rf"(?:who |as )?(?:{MADE}|maker)(?! :| date| by)|(?:'s |' )?CERT")
+        or (
+            p.tag == "PARTY"
+            and p.precedes(rf"(?:who |as )?(?:{MADE}|maker)(?! :| date| by)|(?:'s |' )?CERT")
+        )
     ]
     certifying = [party for party in parties if party.topic == "CERT" and party.tag == "PARTY"]
     return next(iter(claim((cued or certifying)[:1])), None)

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 
 from .dates import DATE, month_comes_first, parse_date
 from .tokens import Notes, Statement, Token
+from .vocabulary import word_list
 
 # Longer names first: a "test certificate" is not the certificate.
 _DOCUMENT_NAMES = {
@@ -14,7 +15,8 @@ _DOCUMENT_NAMES = {
     r"inspection (?:report|record|sheet|cert\w*)s?|first[- ]article report",
     "EXPORT": r"(?:export|customs) (?:declaration|decl?|form|entry)",
     "LETTER": r"letter of (?:auth\w+|appointment)|(?:auth\w*|appointment|franchise) letter"
-    r"|(?:distribut\w+|franchise) (?:agreement|cert\w*)|(?<!cover )(?<!covering )(?<!revision )letters?|authori[sz]ation|loa",
+    r"|(?:distribut\w+|franchise) (?:agreement|cert\w*)"
+    r"|(?<!cover )(?<!covering )(?<!revision )letters?|authori[sz]ation|loa",
     "TEST": r"(?:test|lab|laboratory)[- ]?(?:report|rpt|cert\w*|result|sheet|record)s?|t/r|tr",
     "CERT": r"cert(?:ificate|\.)? of (?:conform\w+|compliance)|conform\w+ (?:cert\w*|statement)"
     r"|(?:declaration|statement) of conform\w+|c ?of ?c|c\.?o\.?c|c/c|release cert\w*"
@@ -26,11 +28,11 @@ _DOCUMENT_NAMES = {
     r"|(?:transfer|ownership|hand-?over) (?:record|log|sheet|history)|paper trail",
     "ORDER": r"purchase[- ]order|order|p\.?o|p/o",
 }
-_SMALL = (
+_SMALL = word_list(
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
     "fifteen sixteen seventeen eighteen nineteen"
-).split()
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
+)
+_TENS = word_list("twenty thirty forty fifty sixty seventy eighty ninety")
 _NUMBER_WORDS = {word: n for n, word in enumerate(_SMALL)} | {
     word: 10 * n for n, word in enumerate(_TENS, 2)
 }
@@ -45,7 +47,8 @@ _TOKEN = re.compile(
             "ID": r"(?!(?:x|qty|dc)\d)[a-z]{1,6}(?:-[a-z]{1,4})?[-/]?(?=[\d-]{3})\d\w*(?:-\w+)*",
             **{kind: rf"(?:{names})\b" for kind, names in _DOCUMENT_NAMES.items()},
             "CODE": r"(?:date[- ]?code|d/c|dc|yyww)(?![a-z])",
-            "MEASURE": r"\d++(?:[.:]\d+)+|\d++ ?(?:%|°|[ap]m\b)|\d++(?:st|nd|rd|th)\b|\d{10,}",
+            "MEASURE": r"\d++(?:[.:]\d+)+|\d++ ?(?:%|°|[ap]m\b)|\d++(?:st|nd|rd|th)\b|\d{10,}"
+            r"|(?:[a-z]|\d++)(?:-\d+)++(?!\w)",
             "NUM": r"\d{1,3}(?:,\d{3}){1,2}(?!\d)|\d+",
             "SPELT": rf"{_NUMBER_WORD}(?:(?:[- ]|(?<=[d]) and ){_NUMBER_WORD}){{0,5}}",
             "ARROW": r"(?:--?|==?)?>>?|[→⇒➔➜»]",
@@ -56,7 +59,7 @@ _TOKEN = re.compile(
             "WORD": r"n/a\b|p/n\b|[^\W\d_]+(?:[-'][^\W\d_]+)*",
             "RANGE": r"\.\.(?=\d)",
             "JOINT": r"\.(?-i:(?=[a-z]))",
-            "MARK": r"_+|\S",
+            "MARK": r"_+|\.{4,}|\S",
         }.items()
     ),
     re.IGNORECASE,
@@ -125,7 +128,7 @@ def _tokens(line: str) -> Iterator[Token]:
             yield Token(contraction[1].lower(), contraction[1])
             yield Token(contraction[2], contraction[2])
         else:
-            yield Token("_" if word[0] == "_" else _TAGS.get(word, word), text)
+            yield Token("_" if word.startswith(("_", "..")) else _TAGS.get(word, word), text)
 
 
 def _spelt_number(words: str) -> int:

@@ -4,7 +4,7 @@ from .tokens import NEGATOR, Notes, Token, claim
 from .vocabulary import BLANK, SIGNS
 
 _SIGNING = rf"{SIGNS}|approver|certifier"
-_STANDS_FOR_SIGNING = r"(?:authori[sz]ed|approved|certified|released|attested|endorsed) by"
+_APPROVED = "authori[sz]ed|approved|certified|released|attested|endorsed"
 _EMPTY = "(?:blank|empty|missing|absent|unsigned|omitted|lacking|bare|_|UNTICKED)"
 _HEDGES = "should|meant|supposed|ought|would|will|space|only|typed|illegible|unreadable|if"
 _DENIED_BEFORE = (
@@ -12,7 +12,7 @@ _DENIED_BEFORE = (
     r"(?: (?!;|but|and|,)\S+){0,4}"
 )
 _DENIED_AFTER = (
-    rf"(?:(?!NAME|;|and )\S+ ){{0,7}}?(?:{_EMPTY}|not (?:been )?(?:filled|completed|there|present))"
+    rf"(?:(?!NAME|;|and (?!on behalf))\S+ ){{0,9}}?(?:{_EMPTY}|not (?:been )?(?:filled|completed|there|present))"
     r"|(?:(?!;)\S+ ){0,12}?(?:(?:was|is|has|did) not$|nothing (?:on|in|above|written)|no ink)"
     rf"|(?:(?:by|name|line|box|block|field|present|CERT|off|is|there|has) )*(?:[:=(\[-] )*"
     rf"(?:{BLANK}|nobody|no-one|nothing)|(?:[a-z]+ )?:$"
@@ -23,11 +23,12 @@ def signatory(notes: Notes) -> str | None:
     marks = [
         token
         for token in notes.tokens(f"{_SIGNING}|by")
-        if _is_about_the_certificate(token)
-        and (token.tag != "by" or token.precedes("(?:: )?NAME") or token.precedes(f": {BLANK}"))
-        and (token.tag != "by" or token.follows(_STANDS_FOR_SIGNING.removesuffix(" by")))
+        if _is_about_the_certificate(token) and (token.tag != "by" or _stands_for_signing(token))
     ]
-    if any(map(_is_denied, marks)) or any(map(lacks_signature, notes.tokens("CERT"))):
+    untouched = any(
+        word.follows(_DENIED_BEFORE) for word in notes.tokens("pen|ink") if word.topic == "CERT"
+    )
+    if untouched or any(map(_is_denied, marks)) or any(map(lacks_signature, notes.tokens("CERT"))):
         return None
     if any(map(_is_hedged, marks)):
         marks = []
@@ -47,14 +48,16 @@ def lacks_signature(document: Token) -> bool:
     )
 
 
+def _stands_for_signing(by: Token) -> bool:
+    return by.follows(_APPROVED) and by.precedes(f"(?:: )?NAME|: {BLANK}")
+
+
 def _is_about_the_certificate(mark: Token) -> bool:
     if mark.precedes(r"(?:(?:on|off|the|of|their) )*CERT"):
         return True
-    if (
-        mark.tag == "sign"
-        and mark.precedes("of")
-        or mark.precedes(r"(?:for )?(?:it|them) in|for (?:it|them|by)")
-    ):
+    accepts_goods = mark.precedes("(?:it|them) in|for (?:it|them|by)")
+    small_print = mark.follows("unless|until|when|must be")
+    if accepts_goods or small_print or (mark.tag == "sign" and mark.precedes("of")):
         return False
     if mark.topic in ("CERT", None):
         return True

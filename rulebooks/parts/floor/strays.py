@@ -43,10 +43,8 @@ def _could_matter(token: Token) -> bool:
             return True
         # A number of some other kind, unless it is shaped like a part or a lot, or is cited.
         return (
-            token.value.count("-") > 1
-            and not token.follows("(?:receipt|grn|ref|number|id|:)")
-            or token.follows(r"(?:see|refers to|cites)(?: \S+){0,3}")
-        )
+            token.value.count("-") > 1 and not token.follows("(?:receipt|grn|ref|number|id|:)")
+        ) or token.follows(r"(?:see|refers to|cites)(?: \S+){0,3}")
     return True
 
 

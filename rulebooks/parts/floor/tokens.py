@@ -11,6 +11,8 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
+from .vocabulary import word_list
+
 WINDOW = 14
 NEGATOR = "(?:no|not|never|without|neither|nor|none|nothing|nobody)"
 
@@ -33,16 +35,20 @@ class Statement:
     """The document under whose heading it stands."""
     is_heading: bool = False
     tags: str = ""
+    _answers: dict[str, bool] = field(default_factory=dict)
 
     def settle(self, tokens: Iterable["Token"]) -> None:
         """Take these tokens, after a pass has merged or retagged some."""
-        self.tokens = list(tokens)
+        self.tokens, self._answers = list(tokens), {}
         for place, token in enumerate(self.tokens):
             token.statement, token.place = self, place
         self.tags = " ".join(token.tag for token in self.tokens)
 
     def has(self, pattern: str) -> bool:
-        return bool(_compiled(rf"(?<!\S)(?:{pattern})(?!\S)").search(self.tags))
+        if pattern not in self._answers:
+            found = _compiled(rf"(?<!\S)(?:{pattern})(?!\S)").search(self.tags)
+            self._answers[pattern] = bool(found)
+        return self._answers[pattern]
 
     def label_has(self, pattern: str) -> bool:
         return any(token.is_a(pattern) for token in self.tokens[: self.label_length])
@@ -118,13 +124,18 @@ def cues(**roles: str) -> dict[str, str]:
 
 
 _LEADING = frozenset(
-    ': ( ) " - = of for is was were are the a an our their only just all whole total in on as at '
-    "says shows lists gives states has quantity qty count part item number p/n lot batch date "
-    "pieces units".split()
+    word_list(
+        ': ( ) " - = of for is was were are the a an our their only just all whole total in on as at '
+        "says shows lists gives states has quantity qty count part item number p/n lot batch date "
+        "pieces units"
+    )
 )
 _TRAILING = frozenset(
-    "( of x off PART LOT pieces pcs units items parts ea were are was is be been have has listed "
-    "shown stated on in per by the their our we that which what 's actually total".split()
+    word_list(
+        "( of x off PART LOT pieces pcs units items parts ea were are was is be been "
+        "have has listed "
+        "shown stated on in per by the their our we this that which what 's actually total"
+    )
 )
 
 
@@ -149,4 +160,8 @@ def role_of(token: Token, roles: Mapping[str, str], *, look_ahead: bool = False)
             return roles[other.tag]
         if other.tag not in _TRAILING and (earlier or not look_ahead or other.is_a("[;]|and|but")):
             break
-    return earlier or roles.get(token.topic or "")
+    role = earlier or roles.get(token.topic or "")
+    # A topic that is only carried over from an earlier sentence is no ground to set a value aside.
+    statement = token.statement
+    carried = not (earlier or statement.heading or statement.has(f"{token.topic}|PO|NOTE"))
+    return None if role == "other" and carried else role

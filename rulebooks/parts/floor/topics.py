@@ -6,15 +6,16 @@ from .vocabulary import APPOINTS, BLANK, CITES, DOCUMENT, DOCUMENTS, HELD
 _LONGEST_HEADING = 14
 _NOT_IN_A_HEADING = (
     f"DATE|PART|LOT|{CITES}|{NEGATOR}|n/a|missing|absent|yes|y|n|true|false|(?:UN)?TICKED"
-    "|is|was|are|were|has|have|'s|says|came"
+    "|is|was|are|were|has|have|says|came|'s [a-z]+"
 )
 _LETTER_TERMS = (
     "valid[a-z]*|cover[a-z]*|runs?|ran|running|expir[a-z]+|term|names?|naming|until|till|effective"
-    "|lists|good|distributor|period|ended|ends|starts?|force|lapsed|scope|DATE (?:to|-|through) DATE"
+    "|lists|good|distributor|period|ended|ends|starts?|force|lapsed"
+    "|scope|DATE (?:to|-|through) DATE"
 )
 _BARE_LABEL = (
     ":|-|NUM|date|dated|lot|batch|number|ref|from|to|by|issued|issuer|parts|on|in|for|start|end"
-    f"|distributor|{_LETTER_TERMS}"
+    f"|written|favour|of|appointed|products|{_LETTER_TERMS}"
 )
 _SECTIONS_AT_LEAST = 3
 _SECTIONS = {
@@ -23,6 +24,7 @@ _SECTIONS = {
     "CHAIN": "hand-?offs|transfers|movements",
     None: "supplier|vendor|enclosed|enclosures|documents|papers|notes|remarks|receipt|details",
 }
+_AUTHORISED = "parts?|items?|products?|distributor|dealer|reseller|for|from|to|until"
 _IMPLIED = {
     "TEST": "tests?|tested|testing|lab",
     "LETTER": f"{APPOINTS}|appointment|auth",
@@ -49,7 +51,9 @@ def assign_topics(notes: Notes) -> None:
                 topic = "CERT"
             token.topic = topic
         ticks_a_box = statement.label_length and statement.has(f": (?:yes|{BLANK})")
-        last = None if ticks_a_box else topic
+        ticks_a_box = ticks_a_box and not (topic == "LETTER" and statement.has(": yes"))
+        is_aside = topic in ("RAW", "INSPECTION", "EXPORT") and not statement.opens_line
+        last = None if ticks_a_box else last if is_aside else topic
 
 
 def _assign_headings(statements: list[Statement]) -> None:
@@ -148,6 +152,8 @@ def _document_named(token: Token, current: str | None) -> str | None:
         return token.tag
     if token.tag == "report" and current not in ("INSPECTION", "RAW"):
         return "TEST"
+    if token.in_label and token.is_a("authori[sz]ed") and token.precedes(_AUTHORISED):
+        return "LETTER"
     implied = next((topic for topic, words in _IMPLIED.items() if token.is_a(words)), None)
     # A certificate may say that its parts were "tested" without becoming a test report.
     return None if token.statement.heading else implied

@@ -40,4 +40,11 @@ HELD = (
     "|clipped|found|available|sighted|filed|TICKED|(?:in|with) the (?:pack|wallet|box|envelope"
     "|folder|bundle|file|papers|paperwork)|on file|to hand|in hand)"
 )
-BLANK = "(?:no|n|none|n/a|na|nil|null|false|missing|absent|blank|empty|nothing|tbc|tba|pending|UNTICKED|_|not|-$)"
+BLANK = (
+    "(?:no|n|none|n/a|na|nil|null|false|missing|absent|blank|empty"
+    "|nothing|tbc|tba|pending|UNTICKED|_|not|-$)"
+)
+
+
+def word_list(text: str) -> list[str]:
+    return text.split()
