@@ -29,14 +29,14 @@ class Provider:
     A body is a dict, bytes, or an iterator of bytes that is sent as it comes.
     """
 
-    def __init__(self):
+    def __init__(self, address="127.0.0.1"):
         self.answer = read_claim
         self.requests, self.headers, self.paths = [], [], []
         self.in_flight = self.most_in_flight = 0
         self.lock = threading.Lock()
-        self._server = _Server(("127.0.0.1", 0), _Handler)
+        self._server = _Server((address, 0), _Handler)
         self._server.provider = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
+        self.url = f"http://{address}:{self._server.server_port}/v1"
 
     def __enter__(self):
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()

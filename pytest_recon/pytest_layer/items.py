@@ -9,6 +9,7 @@ from typing import Any
 
 import pytest
 
+from ..cases.load import is_case_file
 from ..errors import ReconError
 from ..run.run import Job
 
@@ -20,6 +21,10 @@ def name_stem(job: Job, *, with_arm: bool) -> str:
     """A test's name is this and its field. The arm shows only where there are several."""
     case = _STRUCTURE.sub(lambda found: f"%{ord(found[0]):02X}", job.case.id)
     return f"{case}.{job.pairing.arm.name}." if with_arm and job.pairing.arm else f"{case}."
+
+
+def is_field(nodeid: str) -> bool:
+    return is_case_file(nodeid.partition("::")[0].rpartition("/")[2])
 
 
 class FieldFailure(Exception):

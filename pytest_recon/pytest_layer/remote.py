@@ -1,10 +1,16 @@
 """A worker on another machine uses the controller's replies and ledger, over xdist's connection."""
 
+import contextlib
 import itertools
 import sqlite3
 import threading
 from concurrent.futures import Future
 from typing import TYPE_CHECKING, Any
+
+import pytest
+from execnet.gateway_bootstrap import HostNotFound
+
+from .items import is_field
 
 if TYPE_CHECKING:
     from ..replies.till import Till
@@ -68,3 +74,29 @@ class RemoteTill:
                 future.set_exception(OSError(error))
             else:
                 future.set_result(value)
+
+
+class LostHosts:
+    """On the controller: the run outlives a host, and the other hosts take over its fields."""
+
+    def __init__(self, session: Any) -> None:
+        self._moved: set[str] = set()
+        replace = session._clone_node
+
+        def replace_if_reachable(node: Any) -> None:
+            # xdist would end the run with an internal error.
+            with contextlib.suppress(OSError, EOFError, HostNotFound):
+                replace(node)
+
+        session._clone_node = replace_if_reachable
+
+    def pytest_handlecrashitem(self, crashitem: str, report: Any, sched: Any) -> None:
+        """A field that is on a dying host twice is the cause, and fails."""
+        if is_field(crashitem) and crashitem not in self._moved:
+            self._moved.add(crashitem)
+            sched.mark_test_pending(crashitem)
+            report.outcome = "moved"
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_report_teststatus(self, report: Any) -> tuple[str, str, str] | None:
+        return ("", "", "") if report.outcome == "moved" else None

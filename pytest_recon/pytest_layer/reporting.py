@@ -45,6 +45,11 @@ class Reporting:
         self._worker_tests = self._worker_tests or ()
         if node.gateway.spec.popen and not node.gateway.spec.chdir:
             return
+        from .remote import LostHosts, serve
+
+        plugins = self.config.pluginmanager
+        if not plugins.has_plugin("recon-lost-hosts"):
+            plugins.register(LostHosts(plugins.get_plugin("dsession")), "recon-lost-hosts")
         node.workerinput["recon_baselines"] = [
             (*pairing.key, pairing.baseline.entries)
             for pairings in self.run.pairings.values()
@@ -52,8 +57,6 @@ class Reporting:
             if pairing.baseline
         ]
         if self.run.buyer:
-            from .remote import serve
-
             node.workerinput["recon_till"] = channel = node.gateway.newchannel()
             serve(self.run.buyer.till, channel, node.gateway.id)
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from xdist.scheduler import LoadScheduling  # type: ignore[import-untyped]
 
-from ..cases.load import is_case_file
+from .items import is_field
 
 
 class WholePackets(LoadScheduling):  # type: ignore[misc]
@@ -18,5 +18,4 @@ class WholePackets(LoadScheduling):  # type: ignore[misc]
     def _same_packet(self, first: int, second: int) -> bool:
         assert self.collection is not None
         one, other = self.collection[first], self.collection[second]
-        is_field = is_case_file(one.partition("::")[0].rpartition("/")[2])
-        return is_field and one.rpartition(".")[0] == other.rpartition(".")[0]
+        return is_field(one) and one.rpartition(".")[0] == other.rpartition(".")[0]
