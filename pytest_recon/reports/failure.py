@@ -10,7 +10,7 @@ from .text import clip, safe, shown
 
 IN_HEADLINE = 120
 """Characters of a value. A longer one is shown again below."""
-LINES_SHOWN = 6
+LINES_SHOWN = 12
 
 Facts = Iterator[tuple[str, str]]
 

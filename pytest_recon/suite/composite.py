@@ -94,12 +94,11 @@ class _AnyOrder(Grader):
         if self.item.exact:
             with suppress(TypeError):  # items that cannot be hashed
                 return Counter(expected) == Counter(got)
-        # Sorting puts equal items face to face, so that the usual case pairs in one pass.
-        labels, values = sorted(expected, key=repr), sorted(got, key=repr)
+        labels, values = _face_to_face(expected, got)
         return _pairs_off(len(labels), lambda i, j: self.item.same(labels[i], values[j], text))
 
     def parts(self, expected: Any, got: Any, text: str) -> Parts:
-        labels, values = sorted(expected, key=repr), sorted(got, key=repr)
+        labels, values = _face_to_face(expected, got)
         same = self.item.same
         return {
             "missed": [a for a in labels[:MOST_NAMED] if not any(same(a, b, text) for b in values)],
@@ -107,6 +106,21 @@ class _AnyOrder(Grader):
                 b for b in values[:MOST_NAMED] if not any(same(a, b, text) for a in labels)
             ],
         }
+
+
+def _face_to_face(expected: Iterable[Any], got: Iterable[Any]) -> tuple[list[Any], list[Any]]:
+    """The odd items first, then identical ones level with each other, to pair in one pass."""
+    sides = [sorted(side, key=repr) for side in (expected, got)]
+    shared = Counter(map(repr, sides[0])) & Counter(map(repr, sides[1]))
+    for side in sides:
+        left = shared.copy()
+        odd: list[Any] = []
+        even: list[Any] = []
+        for item in side:
+            left[spelt := repr(item)] -= 1
+            (odd if left[spelt] < 0 else even).append(item)
+        side[:] = odd + even
+    return sides[0], sides[1]
 
 
 def _pairs_off(size: int, fits: Callable[[int, int], bool]) -> bool:

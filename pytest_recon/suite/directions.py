@@ -46,6 +46,8 @@ class Direction:
         self._where = [(other, _matcher(wanted)) for other, wanted in (where or {}).items()]
 
     def could_err(self, field: str, labels: Mapping[str, Any]) -> bool:
+        if not self._where:
+            return self._expects(labels[field])
         return self._expects(labels[field]) and all(
             other in labels and matches(labels[other]) for other, matches in self._where
         )

@@ -76,7 +76,7 @@ class Fields:
         validator = self._with_defaults if defaults else self._without_defaults
         if not self._has_numbered_options:
             try:
-                return validator.validate_python(raw, strict=True, by_name=True), {}
+                return validator.validate_python(raw, strict=True), {}
             except Exception:
                 pass
         given = {self.name_of.get(key, key): value for key, value in raw.items()}
@@ -150,7 +150,7 @@ class Fields:
             fields[name] = core_schema.typed_dict_field(
                 inner, required=False, validation_alias=field.get("validation_alias")
             )
-        config = {**config, "loc_by_alias": False, "strict": False}
+        config = {**config, "validate_by_name": True, "loc_by_alias": False, "strict": False}
         table = core_schema.typed_dict_schema(fields, extra_behavior="ignore", config=config)
         return SchemaValidator(core_schema.definitions_schema(table, definitions))
 

@@ -12,6 +12,7 @@ from pydantic import model_validator as whole_validator
 from scoring_kit import Bill, Payment, bill, bills, graded, score, suite_of
 
 from pytest_recon import Decision, Declined, Direction, Gate, Loose, ReconError, Suite
+from pytest_recon.rulebook.answer import interpret
 
 
 class Party(BaseModel):
@@ -163,6 +164,12 @@ def test_the_answers_type_and_grader_rule_a_field_that_both_models_have(tmp_path
     row = score(tmp_path, suite, [case | {"says": {"cents": None, "name": "ANN"}}]).rows["c1"]
     assert {name: miss["reason"] for name, miss in row["misses"].items()} == {"cents": "invalid"}
     assert list(row["misread"]) == ["cents"]
+
+
+def test_without_the_recheck_an_arms_own_decision_stands():
+    said = {"cents": 1, "signed": False, "kind": "gift"}
+    assert interpret(bills(), said | {"action": "pay"}, {}, recheck=False).values["action"] == "pay"
+    assert interpret(bills(), said, {}, recheck=False).gaps["action"].reason == "left_out"
 
 
 class Simple(BaseModel):

@@ -259,3 +259,17 @@ def test_a_label_must_be_a_known_member():
     assert verdict(suite, ["red"], ["red"]) == "right"
     with pytest.raises(ReconError, match="'blue' is not a known member"):
         verdict(suite, ["blue"], [])
+
+
+def test_a_long_list_with_one_wrong_item_takes_few_comparisons_and_names_it():
+    compared = []
+
+    def check(label, value):
+        compared.append(label)
+        return label == value
+
+    suite = suite_of(x=list[Annotated[int, Graded(check)]])
+    labels = list(range(1000, 2000))
+    miss = graded(suite, {"x": labels}, {"x": [999, *labels[:-1]]})["misses"]["x"]
+    assert miss["parts"] == {"missed": [1999], "invented": [999]}
+    assert len(compared) < 10 * len(labels)

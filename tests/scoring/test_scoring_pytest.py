@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 from projects import claim
+from provider import completion, packet_of
 
 MOODY = """
 import asyncio, enum, logging, os, re, signal, time
@@ -121,6 +122,31 @@ def test_the_outcome_table_row_by_row(project, workers):
     assert scored.stdout.endswith("3 failed, 5 passed, 2 xfailed, 2 error\n")
     assert summary(scored.stdout) == summary(output)
     assert project.record()["results"] == by_pytest
+
+
+def test_each_field_has_its_own_junit_entry_and_an_enum_crosses_from_a_worker(project):
+    moody(project, "100 cents, hold")
+    _, tests = run(project, "-n", "1")
+    assert list(tests) == ["C-1.amount_cents", "C-1.decision"]
+    assert ElementTree.parse(project.path / "junit.xml").find("testsuite").get("tests") == "2"
+    assert tests["C-1.decision"][1].startswith('expected "pay", got "hold"')
+
+
+def test_a_bad_reply_can_be_accepted_and_a_missing_one_cannot(project, provider):
+    replies = {
+        "100": completion('{"amount_cents": 1', finish="length"),
+        "200": completion(None, refusal="No."),
+        "300": completion("I would pay it."),
+    }
+    provider.answer = lambda request: replies[packet_of(request)[:3]]
+    project.claims(3)
+    project.paid(provider)
+    assert project.recon("score", "--arm=paid").stdout.endswith("6 failed\n")
+    project.claims(4)
+    accept = ["--arm=paid", "--rescore", "--snapshot-update", "--recon-json=run.json"]
+    assert project.recon("score", *accept).returncode == 1
+    assert len(project.record()["results"][0]["unanswered"]) == 3
+    project.pytest("--arm=paid", "--rescore").assert_outcomes(xfailed=6, errors=2)
 
 
 def test_accepting_a_subset_touches_nothing_else(project, workers):
