@@ -10,7 +10,7 @@ from ..record.verdict import outcome
 from .comparison import closing_sentence, regression_line
 from .failure import headline
 from .sections import section_lines
-from .sharing import cost_figures, gate_words, listed_directions, verdict
+from .sharing import cost_figures, gate_words, listed_directions, shareable_detail, verdict
 from .text import clip, count, interval, percent, safe
 
 Data = dict[str, Any]
@@ -23,11 +23,11 @@ _MARKUP = re.compile(r"[\\`*\[\]<>|~&#$@]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])")
 
 
 def markdown_report(record: Data) -> str:
-    passed, sentence = verdict(record)
+    word, sentence = verdict(record)
     run = record["run"]
     shard = f", shard {run['shard']}" if run["shard"] else ""
     blocks = [
-        f"## Recon: {'estimate' if run['estimate'] else 'passed' if passed else 'failed'}",
+        f"## Recon: {word}",
         _prose(f"{sentence} Run {run['id']}{shard}."),
         "\n".join(f"- **{_prose(problem)}**" for problem in record["problems"]),
     ]
@@ -46,8 +46,11 @@ def markdown_report(record: Data) -> str:
 
 def _code(text: str) -> str:
     """Users' text goes in code spans, where GitHub makes no link, mention or markup."""
-    inert = _BREAKS_OUT.sub(lambda found: f"\\x{ord(found[0]):02x}", clip(safe(text), 300))
-    return f"`{inert.strip() or ' '}`"
+    return f"`{_inert(clip(safe(text), 300)).strip() or ' '}`"
+
+
+def _inert(text: str) -> str:
+    return _BREAKS_OUT.sub(lambda found: f"\\x{ord(found[0]):02x}", text)
 
 
 def _prose(text: str) -> str:
@@ -76,7 +79,7 @@ def _result(result: Data, run: Data) -> Iterator[str]:
     )
     yield "\n".join(
         f"- {kind}, {count(each['packets'], 'packet')}: {_code(reason)}, such as "
-        + _code(each["detail"].partition("\n")[0])
+        + _code(shareable_detail(reason, each["detail"]).partition("\n")[0])
         for kind, key in (("Unanswered", "unanswered"), ("Not run", "not_run"))
         for reason, each in result[key].items()
     )
@@ -85,7 +88,7 @@ def _result(result: Data, run: Data) -> Iterator[str]:
     yield " · ".join(f"{name}: {_prose(text)}" for name, text in cost_figures(result).items())
     yield from _failures(result["rows"], run)
     if result["packets"] and (lines := list(section_lines(result))):
-        text = _BREAKS_OUT.sub(lambda found: "'" if found[0] == "`" else "?", "\n".join(lines))
+        text = _inert("\n".join(lines).replace("`", ""))
         yield _folded("More figures", f"```text\n{text}\n```")
 
 

@@ -21,6 +21,11 @@ def has_private_price(result: dict[str, Any]) -> bool:
     return any(call.get("private") for call in calls)
 
 
+def shareable_detail(reason: str, detail: str) -> str:
+    """A cap's own words say what the next call could cost, at a price that may be private."""
+    return "the run's limit on calls or dollars was reached" if reason == "cap" else detail
+
+
 def cost_figures(result: dict[str, Any]) -> dict[str, str]:
     """An arm's money and time, in words. Empty for an arm that called nothing."""
     spend, private = result["spend"], has_private_price(result)
@@ -63,10 +68,10 @@ def gate_words(gate: dict[str, Any], result: dict[str, Any]) -> str:
     return f"at most {gate['at_most']:g}"
 
 
-def verdict(record: dict[str, Any]) -> tuple[bool, str]:
-    """Whether the run passed, and a sentence that counts its outcomes."""
+def verdict(record: dict[str, Any]) -> tuple[str, str]:
+    """The run in a word, and a sentence that counts its outcomes."""
     if record["run"]["estimate"]:
-        return True, "This was an estimate: no model was called."
+        return "estimate", "No model was called."
     counts: Counter[str] = Counter(
         outcome(row, field, record["run"])
         for each in record["results"] + record["conformance"]
@@ -79,5 +84,5 @@ def verdict(record: dict[str, Any]) -> tuple[bool, str]:
         for kind, text in (words | {"error": "not run"}).items()
         if counts[kind]
     ]
-    passed = not (counts["failed"] or counts["error"] or record["problems"])
-    return passed, f"{count(counts.total(), 'answer')} checked: {', '.join(said) or 'none'}."
+    word = "failed" if counts["failed"] or counts["error"] or record["problems"] else "passed"
+    return word, f"{count(counts.total(), 'answer')} checked: {', '.join(said) or 'none'}."

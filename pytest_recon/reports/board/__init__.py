@@ -12,6 +12,7 @@ from importlib.resources import files
 from string import Template
 from typing import Any
 
+from ...record.verdict import problems
 from ...stats.settings import Costs
 from ..sharing import verdict
 from .charts import chart_panels, confidences, trend_points
@@ -47,21 +48,26 @@ def render(
         suites.append(
             {
                 "name": name,
+                **_verdict(record, name),
                 "arms": [arm_card(result) for result in results],
                 "fields": list({field: None for each in results for field in each["fields"]}),
                 "panels": [panel for panel in panels if panel["views"]],
             }
         )
         blocks.append(packet_list(results, stated, evidence))
-    passed, sentence = verdict(record)
-    board = {
-        "run": {key: record["run"][key] for key in ("id", "started", "shard")},
-        "passed": passed,
-        "sentence": sentence,
-        "problems": record["problems"],
-        "suites": suites,
-    }
+    about = {key: record["run"][key] for key in ("id", "started", "shard")}
+    board = {"run": about, "suites": suites}
     return _page([board, *blocks])
+
+
+def _verdict(record: dict[str, Any], suite: str) -> dict[str, Any]:
+    own = record | {
+        part: [each for each in record[part] if each["suite"] == suite]
+        for part in ("results", "conformance")
+    }
+    own["problems"] = problems(own)
+    word, sentence = verdict(own)
+    return {"verdict": word, "sentence": sentence, "problems": own["problems"]}
 
 
 def _page(blocks: list[Any]) -> str:

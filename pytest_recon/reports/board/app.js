@@ -25,7 +25,10 @@ function switchTheme() {
 
 function header(suite, onPackets) {
   const tab = (text, href, here) => el("a", { href, "aria-current": here && "page" }, text);
-  const suites = board.suites.map((each) => tab(each.name, address({ suite: each.name }), each === suite));
+  const suites = board.suites.map((each) => {
+    const failed = each.verdict === "failed" && el("span.bad", { title: "failed" }, " ✕");
+    return tab([each.name, failed], address({ suite: each.name }), each === suite);
+  });
   return [
     el("span.brand", "Recon board"),
     suites.length > 1 && el("nav.suites", { "aria-label": "Suites" }, suites),

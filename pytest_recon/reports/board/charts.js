@@ -11,7 +11,7 @@ function yRange(chart) {
 }
 
 function drawChart(suite, chart) {
-  const [width, height] = chart.ends ? [1100, 220] : [480, 270];
+  const [width, height] = chart.ends ? [1280, 210] : [560, 270];
   const [left, right, top, bottom] = [58, 18, 12, 44];
   const [least, most] = yRange(chart);
   const x = (value) => left + value * (width - left - right);

@@ -54,7 +54,7 @@ def confidences(result: Data) -> list[Stated]:
 
 
 def trend_points(earlier: Iterable[Data], record: Data) -> Trends:
-    """Each arm's rates in each run, oldest first. A shard or an estimate is no point in time."""
+    """Each arm's rates in each run. A shard, an estimate or an unfinished run is left out."""
     points: dict[tuple[str, str], dict[str, Data]] = defaultdict(dict)
 
     def add(run: Data, result: Data) -> None:
@@ -67,9 +67,9 @@ def trend_points(earlier: Iterable[Data], record: Data) -> Trends:
     own = set()
     for each in earlier:
         for result in () if each["run"]["shard"] or each["run"]["estimate"] else each["results"]:
-            if any(result is shown for shown in record["results"]):
+            if is_shown := any(result is shown for shown in record["results"]):
                 own.add((result["suite"], result["arm"]))  # set side by side from its own run
-            if result["packets"]:
+            if result["packets"] and (is_shown or not result["not_run"]):
                 add(each["run"], result)
     for result in record["results"]:
         if result["packets"] and (result["suite"], result["arm"]) not in own:

@@ -3,7 +3,7 @@
 const PAGE = 50;
 const STATUSES = {
   right: "right",
-  missed: "missed, in any way",
+  missed: "any miss",
   wrong: "wrong",
   unanswered: "unanswered",
   not_run: "not run",

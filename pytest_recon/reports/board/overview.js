@@ -39,7 +39,7 @@ function drawTable(suite, table, most) {
   if (!table.rows) return lead;
   const head = table.head.map((text, n) => (table.byArm && n ? armLabel(suite, text) : el("span", text)));
   const draw = (rows) =>
-    tableOf(head, rows.map((row) => row.map((cell) => drawCell(suite, cell))), table.grid ? "grid" : "");
+    tableOf(head, rows.map((row) => row.map((cell) => drawCell(suite, cell))), table.grid ? `grid.${table.grid}` : "");
   const short = !table.grid && table.rows.length > most + 2;
   const drawn = draw(short ? table.rows.slice(0, most) : table.rows);
   const showAll = (event) => {
@@ -90,8 +90,8 @@ function armCard(suite, arm) {
       el("strong", arm.whole.rate),
       el("span", figureLink(suite, arm.whole), " packets all right", el("small", `95% interval ${arm.interval}`)),
     ),
-    el("p.totals", figureLink(suite, arm.missed), arm.totals.length > 0 && el("span.about", "Answers:"),
-      arm.totals.map((cell) => figureLink(suite, cell))),
+    el("p.totals", arm.missed && figureLink(suite, arm.missed),
+      arm.totals.length > 0 && el("span.about", "Answers:"), arm.totals.map((cell) => figureLink(suite, cell))),
     el("ul.gates", arm.gates.map(gate)),
   );
 }
@@ -116,17 +116,14 @@ function glossary() {
 }
 
 function overview(board, suite) {
+  if (!suite) return [el("h1", "This run scored nothing")];
   const shard = board.run.shard && ` This is shard ${board.run.shard}, a part of the cases only.`;
+  const tone = { passed: "good", failed: "bad" }[suite.verdict] ?? "";
   return [
-    el(
-      "div.verdict",
-      el("h1", suite?.name ?? "Nothing was scored"),
-      el(`span.pill.${board.passed ? "good" : "bad"}`, board.passed ? "Run passed" : "Run failed"),
-      el("span.about", board.suites.length > 1 && `Over ${board.suites.length} suites, `, board.sentence, shard),
-      glossary(),
-    ),
-    board.problems.length > 0 && el("ul.problems", board.problems.map((text) => el("li", text))),
-    suite && el("div.arms", suite.arms.map((arm) => armCard(suite, arm))),
-    suite && el("div.panels", suite.panels.map((panel) => drawPanel(suite, panel))),
+    el("div.verdict", el("h1", suite.name), el(`span.pill.${tone}`, suite.verdict),
+      el("span.about", suite.sentence, shard), glossary()),
+    suite.problems.length > 0 && el("ul.problems", suite.problems.map((text) => el("li", text))),
+    el("div.arms", suite.arms.map((arm) => armCard(suite, arm))),
+    el("div.panels", suite.panels.map((panel) => drawPanel(suite, panel))),
   ];
 }

@@ -7,6 +7,7 @@ from ..text import count, interval, percent
 from .cells import Cell, Data, across, figure, panel, share, table, tally, words
 
 MOST_GRID_LABELS = 12
+MOST_LEVEL_HEADING = 40  # characters in all; longer column names are turned on their side
 
 
 def arm_card(result: Data) -> Data:
@@ -16,16 +17,15 @@ def arm_card(result: Data) -> Data:
     totals["new"] = sum(f["baseline"]["new"] + f["baseline"]["changed"] for f in fields)
     totals["fixed"] = sum(f["baseline"]["fixed"] for f in fields)
     whole = rate(result["all_right"], result["packets"])
+    missed = result["packets"] - result["all_right"]
     return {
         "name": result["arm"],
         "models": result["spend"].get("models", []),
         "whole": share(whole, result, status="right"),
         "interval": interval(whole["interval"]),
-        "missed": figure(
-            count(result["packets"] - result["all_right"], "packet") + " with a miss",
-            result,
-            status="missed",
-        ),
+        "missed": figure(f"{count(missed, 'packet')} with a miss", result, status="missed")
+        if missed
+        else None,
         "totals": [
             figure(f"{number:,} {kind.replace('_', ' ')}", result, status=kind)
             for kind, number in totals.items()
@@ -42,6 +42,11 @@ def arm_card(result: Data) -> Data:
 
 
 def main_panels(results: list[Data], record: Data) -> list[Data]:
+    listed = {name for result in results for name in listed_directions(result)}
+
+    def directions(result: Data) -> Data:
+        return {k: each for k, each in result["directions"].items() if k in listed and each["of"]}
+
     return [
         panel(
             "Fields",
@@ -55,7 +60,7 @@ def main_panels(results: list[Data], record: Data) -> list[Data]:
             "Error directions",
             "Each kind of mistake, out of the answers that could have gone that way, and the most "
             "that its true rate can be (95%).",
-            {"": [across("Direction", results, listed_directions, _direction)]},
+            {"": [across("Direction", results, directions, _direction)]},
         ),
         panel(
             "Cost and latency",
@@ -66,7 +71,7 @@ def main_panels(results: list[Data], record: Data) -> list[Data]:
             "Confusions",
             "What was answered (across) for each right answer (down).",
             _confusions(results),
-            wide=True,
+            wide=len(results) > 1,
         ),
     ]
 
@@ -162,4 +167,5 @@ def _confusion(name: str, field: Data, result: Data) -> Data:
         return cell(label, got) | {"heat": heat, "tone": "good" if label == got else "bad"}
 
     grid = [[label, *(shaded(label, got) for got in given)] for label in labels]
-    return table(["", *given], grid, title) | {"grid": True}
+    upright = sum(map(len, given)) > MOST_LEVEL_HEADING
+    return table(["", *given], grid, title) | {"grid": "upright" if upright else "level"}

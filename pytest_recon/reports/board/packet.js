@@ -81,14 +81,14 @@ function workingCard(suite, name, row) {
     ["Arithmetic", list(row.workings, "workings")],
     ["Asked for", list(row.asked)],
     ["Answered by", row.answered_by && el("p", row.answered_by)],
-    ["Injection", list(row.twins?.map(([kind, line, effect]) => [el("q", line), `, ${kind}, ${effect}`]))],
+    ["Injection", list(row.twins?.map(([kind, line, effect]) => [el("q", line), el("small", ` ${kind}: ${effect}`)]))],
   ].filter(([, body]) => body);
   return (
     (parts.length > 0 || row.replies) &&
     el(
       "section.card.working",
       { "aria-label": `How ${name} got there` },
-      el("h2", "How ", armLabel(suite, name), " got there"),
+      el("h2", armLabel(suite, name), el("span.about", " · how it got there")),
       el("dl", parts.map(([title, body]) => [el("dt", title), el("dd", body)])),
       row.replies?.map(replyBlock),
     )

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from ...grading.row import Miss, Row
 from ..failure import blame_sentence
+from ..sharing import shareable_detail
 from .cells import Data, words
 from .charts import Stated
 from .marks import PLANTED, marks, twin_effects
@@ -95,7 +96,8 @@ def _lines(given: object) -> list[str]:
 
 
 def _miss(miss: Miss, name: str) -> Data:
-    why = filter(None, [miss.get("reason", "").replace("_", " "), miss.get("detail")])
+    reason = miss.get("reason", "")
+    why = filter(None, [reason.replace("_", " "), shareable_detail(reason, miss.get("detail", ""))])
     parts = {
         "parts": [
             f"{kind}: {', '.join(map(words, items))}"

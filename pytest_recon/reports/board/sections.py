@@ -13,11 +13,12 @@ def section_panels(results: list[Data]) -> list[Data]:
     def by_arm(title: str, about: str, entries: Callable[[Data], Data]) -> Data:
         return panel(title, about, {"": [across("", results, entries)]})
 
-    def split(first: str, key: str) -> list[Data]:
+    def split(title: str, key: str) -> Data:
         def cell(name: str, figures: Data, result: Data) -> Cell:
             return share(figures, result, **{key: name})
 
-        return [across(first, results, lambda result: result[f"by_{key}"], cell)]
+        rates = across(key.capitalize(), results, lambda result: result[f"by_{key}"], cell)
+        return panel(title, "Packets with every field right.", {"": [rates]}, wide=len(results) > 2)
 
     return [
         panel(
@@ -35,8 +36,8 @@ def section_panels(results: list[Data]) -> list[Data]:
         ),
         by_arm("Blame", "Why decisions went wrong, and misreadings that did no harm.", _blame),
         by_arm("Reading", "Facts read rightly, before the rulebook decides.", _reading),
-        panel("By tag", "Packets with every field right.", {"": split("Tag", "tag")}),
-        panel("By deciding rule", "Packets with every field right.", {"": split("Rule", "rule")}),
+        split("By tag", "tag"),
+        split("By deciding rule", "rule"),
         panel("Sets", "Members found, missed and invented.", _sets(results), wide=True),
         by_arm("Groups of fields", "Answers right, over the fields of each group.", _groups),
         by_arm("Repeats", "Packets whose answer changed when asked again.", _repeats),
@@ -70,10 +71,14 @@ def _injection(result: Data) -> Data:
             return tally(found, result, mark=mark)
         return share(found, result, "count", mark=mark)
 
+    def applies(figures: Data, effect: str) -> bool:
+        return bool({"own": figures["own"]["of"], "not_run": figures["not_run"]}.get(effect, True))
+
     kinds = list(result["injection"])
     rows = [
         [said.capitalize(), *(cell(kind, effect) for kind in kinds)]
         for effect, said in marks.TWIN_EFFECTS.items()
+        if any(applies(figures, effect) for figures in result["injection"].values())
     ]
     return table(["", *(marks.PLANTED[kind].capitalize() for kind in kinds)], rows, result["arm"])
 
