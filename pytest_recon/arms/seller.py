@@ -145,7 +145,8 @@ class ModelOrder:
     @cached_property
     def _most_input_tokens(self) -> int:
         """No tokeniser makes more tokens than bytes."""
-        words = self.question.system + self.question.text + json.dumps(self.question.schema)
+        extras = json.dumps([self.question.schema, self.request["settings"]])
+        words = self.question.system + self.question.text + extras
         return len(words.encode(errors="replace")) + _HIDDEN_TOKENS
 
     def worst_usd(self) -> float | None:

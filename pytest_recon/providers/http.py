@@ -8,6 +8,7 @@ import socket
 import ssl
 import threading
 import time
+import weakref
 from dataclasses import replace
 from importlib import import_module
 from typing import Any, cast
@@ -71,6 +72,8 @@ class _Line:
     def __init__(self, context: ssl.SSLContext) -> None:
         self.client = httpx.Client(verify=context)
         self._sockets: list[socket.socket] = []
+        # When the thread ends; not at exit, when a call may still be in flight.
+        weakref.finalize(self, self.client.close).atexit = False
 
     def trace(self, event: str, info: dict[str, Any]) -> None:
         if event.endswith(("connect_tcp.complete", "start_tls.complete")):

@@ -21,6 +21,11 @@ from pytest_recon.run.run import Run
 PATIENCE = 120
 """Seconds after which a wait is taken for a hang."""
 
+# A process started in the background inherits an ignored Ctrl-C.
+PYTEST = """import signal, pytest
+signal.signal(signal.SIGINT, signal.default_int_handler)
+raise SystemExit(pytest.console_main())"""
+
 
 class Bench(projects.Project):
     def __init__(self, path, provider):
@@ -51,7 +56,7 @@ class Bench(projects.Project):
     def start(self, *arguments, arm="paid", stdout=None):
         log = self.path / f"pytest-{len(self._started)}.log"
         plugins = ["-p", "pytest_recon.plugin", "-p", "xdist.plugin", "-p", "no:cacheprovider"]
-        command = [sys.executable, "-m", "pytest", *plugins, f"--arm={arm}", *map(str, arguments)]
+        command = [sys.executable, "-c", PYTEST, *plugins, f"--arm={arm}", *map(str, arguments)]
         variables = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": ""}
         for inherited in ("PYTHONDONTWRITEBYTECODE", "PYTEST_XDIST_WORKER"):
             variables.pop(inherited, None)

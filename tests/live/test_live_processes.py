@@ -24,7 +24,7 @@ def test_64_calls_are_in_flight_and_only_for_selected_cases(bench, workers):
     bench.cases("claims", [claim(n, id=f"{'in' if n % 2 else 'out'}-{n}") for n in range(1, 161)])
     bench.arm("max_tokens = 1000")
     bench.provider.answer = gate = Gate()
-    run = bench.start(*workers, "--recon-concurrency=64", "-k", "not out-")
+    run = bench.start(*workers, "--recon-concurrency=64", "-k", "not out-", "-W", "error")
     until(lambda: bench.provider.in_flight == 64)
     gate.open()
     assert (run.finish(), bench.provider.most_in_flight) == (0, 64)

@@ -85,6 +85,7 @@ def test_no_overspend_no_lost_reply_and_no_saved_reply_bought_twice(bench, seed,
         assert {run.finish() for run in started} <= {0, 1, 2, -signal.SIGKILL, -signal.SIGINT}
         assert vendor.calls and not any("INTERNALERROR" in run.said for run in started)
     record_property("ending", ending if vendor.calls >= last else "run on")
+    record_property("exit", started[0].returncode)
     record_property("lost", len(vendor.delivered) - len(bench.replies()))
     vendor.at_call.clear()
 
