@@ -2,6 +2,7 @@
 
 import gc
 import json
+import os
 from collections.abc import Generator
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,8 @@ class Testing:
     def __init__(self, config: pytest.Config, run: Run) -> None:
         self.config, self.run = config, run
         self.worker: dict[str, Any] | None = getattr(config, "workerinput", None)
+        if self.worker and run.buyer and "recon_till" not in self.worker:
+            run.buyer.parent = os.getppid()  # so that it stops buying if the controller is killed
         self.jobs: list[Job] = []
         self.scorer: Scorer | None = None
         self.with_arm = len(run.settings.arms) > 1

@@ -44,7 +44,7 @@ def stop_buying(run: Run, say: Callable[[str], None], *, with_workers: bool = Fa
 
 def finish(run: Run, rows: Rows, *, with_workers: bool = False, base: Path | None = None) -> Record:
     """`base` is the folder that the reports' paths are relative to."""
-    settings, calls = run.settings, _close_ledger(run, with_workers)
+    settings, calls = run.settings, close_ledger(run, with_workers)
     results, conformance = [], []
     for suite in run.suites:
         for pairing in run.pairings[suite.name]:
@@ -93,7 +93,7 @@ def _without_output(row: Row) -> Row:
     return kept
 
 
-def _close_ledger(run: Run, with_workers: bool) -> list[dict[str, Any]]:
+def close_ledger(run: Run, with_workers: bool) -> list[dict[str, Any]]:
     if run.buyer is None or not run.may_buy:
         return []
     with contextlib.suppress(OSError, sqlite3.Error):  # the rows already say so

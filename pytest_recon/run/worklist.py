@@ -17,7 +17,7 @@ from ..rulebook.answer import Answer
 from ..suite.citation import normalise
 from ..suite.packet import Packet
 from ..suite.suite import Suite
-from .finish import _close_ledger, stop_buying
+from .finish import close_ledger, stop_buying
 from .project import Project
 from .run import Run
 from .score import answer, as_not_run
@@ -105,7 +105,7 @@ def decide_all(run: Run, found: Sequence[Unlabelled]) -> tuple[list[Decided], li
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
         stop_buying(run, print)
-        calls = _close_ledger(run, with_workers=False)
+        calls = close_ledger(run, with_workers=False)
     return rows, calls
 
 

@@ -18,7 +18,7 @@ from rulebooks.benefits.models import GRADED_FACTS, PROGRAMS, Facts
 ROOT = Path(__file__).parents[2]
 CASES = ROOT / "cases" / "benefits"
 FOLDERS = ("households", "held-out")
-DIGEST = "c77ecf5c612287f01d23c230d4bea68a52c203b4ee33386b0ab5e8e5854bfd45"
+DIGEST = "7dc92ab387240b86deac8024cd8f98fad7ade7502718556ee801bd84d291796a"
 WAGE = re.compile(r"\$([\d,.]+) ([a-z ]+?)(?: for (\d+) hours a week)? before taxes")
 PAYMENTS_A_YEAR = {
     "an hour": 52,
