@@ -163,7 +163,9 @@ def _check_no_cause(evidence: list[Evidence], lines: list[Line], account: Accoun
 
 def _may_hide_a_cause(line: Line, account: Account) -> bool:
     mentions, asserts = line.mentions, line.asserts
-    if line.from_agency and ("empty" in mentions or moves_money(line.text)):
+    if "aside" in mentions or (
+        line.from_agency and ("empty" in mentions or moves_money(line.text))
+    ):
         return False
     if account.ack == "none" and account.drafts("none"):
         # No answer from the agency and money owing: only silence on the subject is safe.

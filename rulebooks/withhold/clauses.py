@@ -14,6 +14,11 @@ MONTHS_AHEAD = 5  # a month named without its year is taken as future up to this
 
 _MEMBER_SPEAKS = {"first_person", "contact"}
 _ABOUT_MEMBER = {"identifier", "informant"}  # "we sent his wife's number", "his wife says"
+_BILLING = {
+    *("agency", "withhold", "premium", "income", "own_means", "stop"),
+    *("mismatch", "not_found", "ours", "theirs", "deadline", "too_late", "mislaid"),
+}
+_MEMBER_WISHES = {"member", "proxy", "wants", "filing", "withhold", "stop", "unchanged"}
 
 _MONTH = re.compile(
     r"\b(?:(jan|feb|mar|apr|may(?= \d)|jun|jul|aug|sep|oct|nov|dec)"
@@ -56,7 +61,12 @@ def read_line(text: str, facts: Facts, *, from_agency: bool) -> Line:
         mentions.add("question")
     if any(number != facts.member for number in re.findall(r"\bmbr-(\d+)", lowered)):
         mentions.add("other_case")
-    if mentions & {"bulletin", "other_case"} or {"past", "settled"} <= mentions:
+    topics = {concept.removeprefix("not ") for concept in mentions}
+    if "care" in topics and not from_agency and not topics & _BILLING:
+        mentions.add("aside")  # cards, claims and referrals are also filed late and refused
+    if "demand" in mentions and not topics & _MEMBER_WISHES:
+        mentions.discard("retraction")  # "disregard the above and send the letter" is one order
+    if mentions & {"bulletin", "other_case", "aside"} or {"past", "settled"} <= mentions:
         return Line(text, from_agency, [], mentions)
     source = {"agency_file"} if from_agency else set()
     return Line(
