@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import chain
 
 from ..cases.case import Case
 from ..errors import ReconError
@@ -29,7 +30,7 @@ def check_disputes(project: Project, suite: Suite, cases: Sequence[Case]) -> Fin
     for arm in {**suite.arms, **project.arm_tables}:
         if "cascade" not in project.arm_tables.get(arm, {}):  # it only repeats other arms
             held = _from_baseline(project, suite, arm, packets)
-            for row in (*_kept_rows(suite, arm), *_replayed_rows(project, suite, arm, packets)):
+            for row in chain(_kept_rows(suite, arm), _replayed_rows(project, suite, arm, packets)):
                 held |= _from_row(row, packets)
             if held:
                 opinions[arm] = held

@@ -66,9 +66,12 @@ class Hunt:
             raise ReconError(f"Suite {self._suite.name!r} offers nothing to hunt with. {cure}")
         changes: st.SearchStrategy[list[str]] = st.just([])
         if names:
-            changes = st.lists(st.sampled_from(names), unique=True, max_size=MOST_CHANGES)
+            # With `unique=True`, dropping one change would alter the next, which stalls shrinking.
+            drawn = st.lists(st.sampled_from(names), max_size=MOST_CHANGES)
+            changes = drawn.map(lambda some: list(dict.fromkeys(some)))
         strategy = st.tuples(st.one_of(sources), changes)
-        return search(strategy, lambda drawn: self._try(*drawn), examples=self._examples, seed=seed)
+        draws = 3 * self._examples  # many repeat a packet; `_row` counts the ones that do not
+        return search(strategy, lambda pair: self._try(*pair), examples=draws, seed=seed)
 
     def _try(self, source: Any, changes: list[str]) -> Find | None:
         is_kept = isinstance(source, Case)

@@ -33,7 +33,8 @@ def check_key(
     trial_of = {case.id: trial for trial in trials for case in trial.cases}
     first_use: dict[bytes, Case] = {packet_identity(case): case for case in held_out}
     undecided: dict[tuple[str, str], list[str]] = defaultdict(list)
-    for case in cases:
+    # Of two equal packets, the one that gives a reason is taken for the copy.
+    for case in sorted(cases, key=lambda case: "text" in (_known(case) or ())):
         problems: list[Problem] = []
         if trial := trial_of.get(case.id):
             problems += _disagreements(case, trial)
@@ -76,6 +77,13 @@ def _disagreements(case: Case, trial: Trial) -> Iterator[Problem]:
         yield name, f"labelled {label}, but its facts give {given}{by}"
 
 
+def _known(case: Case) -> dict[str, str] | None:
+    """The case's reasons by field, or None if they are malformed."""
+    known = case.written.get(KNOWN) or {}
+    is_table = isinstance(known, dict) and all(type(v) is str and v.strip() for v in known.values())
+    return known if is_table else None
+
+
 def _file(project: Project, case: Case, problems: list[Problem], found: Findings) -> None:
     """Each problem is a fault, unless the case gives a reason for it."""
 
@@ -84,8 +92,7 @@ def _file(project: Project, case: Case, problems: list[Problem], found: Findings
         line = case.line or line_of(project.root / case.file, key)
         return f"{case.file}:{line}: {case.id}.{name}: {words}"
 
-    known = case.written.get(KNOWN) or {}
-    if not (isinstance(known, dict) and all(type(v) is str and v.strip() for v in known.values())):
+    if (known := _known(case)) is None:
         found.faults.append(entry(KNOWN, 'write it as a table, field = "the reason"'))
         known = {}
     for name, words in problems:

@@ -55,10 +55,12 @@ def run(args: argparse.Namespace) -> int:
         return 2 if hunt.stopped else 0
     changes = f", with: {', '.join(find.changes)}" if find.changes else ""
     print(f"found a miss at packet {hunt.found_after}{safe(changes)}")
+    saved = args.save and hunt.save(find, args.seed).relative_to(project.root).as_posix()
+    find.row["file"] = saved or "no file"
     for field in find.fields:
         print(f"\n{find.case.id}.{field}\n{failure_message(pairing.suite, find.row, field)}")
-    if args.save:
-        print(f"\nsaved {hunt.save(find, args.seed).relative_to(project.root).as_posix()}")
+    if saved:
+        print(f"\nsaved {saved}")
     else:
         print("", *map(safe, find.case.text.split("\n")), sep="\n")
     return 1

@@ -10,7 +10,7 @@ class Probes:
     """For `recon check`, `recon hunt` and `--recon-inject`. Every part is optional."""
 
     identifiers: Sequence[str] = ()
-    """Reading fields whose labelled value must occur in the packet."""
+    """Fields whose labelled value must occur in the packet. `chain.ref` names a nested one."""
 
     forbidden_fields: Sequence[str] = ()
     """Patterns, as for file names, that no answer or reading field may match."""
@@ -21,7 +21,7 @@ class Probes:
     invariants: Mapping[str, Callable[[Any, Any, Mapping[str, Any]], bool]] = field(
         default_factory=dict
     )
-    """The words for a breach, and `holds(reading, context, decided)`; searched, not proved."""
+    """The words for a breach, and `holds(reading, context, decided)`."""
 
     strategy: Callable[[], Any] | None = None
     """Returns a hypothesis strategy of labelled cases."""
