@@ -168,6 +168,10 @@ def test_one_sentence_raises_one_indicator(place, sentence, indicator):
         ("appoints them for DF-9034-01 from 1 January to 31 December 2026", "AUTHENTIC"),
         ("appoints them for DF-9034-01 from 1 January to 30 June 2026", "COUNTERFEIT_INDICATED"),
         ("names Ashby Fixings for DF-9034-01, 1 May 2026 to 1 May 2027", "COUNTERFEIT_INDICATED"),
+        (
+            "names them for DF-9034-06, 1 May 2026 to 1 May 2027, and these are DF-9034-01",
+            "COUNTERFEIT_INDICATED",
+        ),
         ("is enclosed", "INSUFFICIENT_EVIDENCE"),
     ],
 )

@@ -41,6 +41,7 @@ _SAME_LOT = (
 )
 
 
+_WEEK = r"2[1-9](?:0[1-9]|[1-4]\d|5[0-3])"
 _REVISION = "(?:rev|revision|issue|iss|edition|version)"
 _AFTER_REVISION = "level|status|LETTER|cited|quoted|is|on|per|the|CERT|number|[:=()-]"
 
@@ -87,6 +88,10 @@ def lots(notes: Notes, present: set[str]) -> dict[str, object]:
     found = by_role(notes.tokens("LOT"), lambda lot: role_of(lot, _LOT_CUES))
     claim(lot for lot in found["other"] if lot.topic == "RAW")
     certified = notes.sole("lot_id", found["certified"] or found[None] or found["other"][:1])
+    beside_report = [lot for lot in notes.tokens("LOT") if lot.statement.has("TEST")]
+    found["tested"] = found["tested"] or [
+        lot for lot in beside_report if not lot.statement.has("CERT|SPEC")
+    ]
     tested = notes.sole("test_report_lot", found["tested"])
     if not found["tested"] and "TEST" in present:
         for statement in notes.statements:
@@ -138,6 +143,8 @@ def date_code(notes: Notes) -> str | None:
         for n in numbers
         if n.follows(rf"{cue}(?: (?!NUM|,)\S+){{0,5}}") or n.precedes("CODE(?! (?:: )?NUM)")
     ]
+    shaped = (n for n in numbers if re.fullmatch(_WEEK, n.text) and n.topic in ("PACK", None))
+    cued = cued or [n for n in shaped if not n.precedes("of|x|PART|pcs|pieces|off|ea")]
     for number in cued:
         number.value = number.text
     return notes.sole("date_code", cued)  # type: ignore[no-any-return]

@@ -15,7 +15,7 @@ _RULE = re.compile(r"[-=|+: ]+")
 _JOINT = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z]|\d\b)|(?<=[a-zA-Z]{2})\.(?=[a-zA-Z]{2})")
 _QUOTED_CELL = re.compile(r'(?<=[^\s][,;])"[^"]{1,2000}"(?=[,;]|\r?$)', re.MULTILINE)
 _DATUM = re.compile(r"\d{3}")
-_QUESTION = re.compile(r"^([^:?.]{1,60})\?\s(?=\w)")
+_QUESTION = re.compile(r"^([^:?.]{1,80})\?\s++(?=\w)")
 _GAP = re.compile(r"(?<=[^\s:=|.]) {3,}+(?=[^\s:=|])")
 _LINES_IN_A_FORM = 6
 _WORDS_IN_A_ROW = 14

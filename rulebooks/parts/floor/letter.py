@@ -12,7 +12,7 @@ _WRITER = (
     r"(?: (?::|the|maker|manufacturer|name|,))*"
 )
 _WRITES = (
-    rf"(?:(?:hereby|has|have|had|,|which) )*(?:{APPOINTS}|wrote|written|issued"
+    rf"(?:(?:hereby|has|have|had|,|which) )*(?:{APPOINTS}|wrote|written|authori[sz]ed PARTY|issued"
     r"|confirms|names)(?! by)|(?:'s |' )?LETTER|>"
 )
 _NAMED = (
@@ -32,7 +32,7 @@ _TERM_CUES = cues(
     written="dated issued signed written",
 )
 _EXCLUDED = (
-    rf"(?:{NEGATOR}|except|excluding|excludes|omits|rather than)(?: (?!;|but|only)\S+){{0,5}}"
+    rf"(?:{NEGATOR}|except|excluding|excludes|omits|rather than)(?: (?![;,]|but|only)\S+){{0,5}}"
 )
 
 
@@ -46,7 +46,7 @@ def letter(notes: Notes, maker: str | None, supplier: str | None) -> dict[str, o
     ]
     terms = [token for token in tokens if token.topic == "LETTER"]
     writer, named = _parties(tokens, terms, maker, supplier)
-    listed = [part for part in terms if part.tag == "PART" and part_role(part) == "letter"]
+    listed = _scope([part for part in terms if part.tag == "PART" and part_role(part) == "letter"])
     claim(listed)
     parts = claim(
         part
@@ -58,7 +58,10 @@ def letter(notes: Notes, maker: str | None, supplier: str | None) -> dict[str, o
     if not (writer and named and (parts or this_part)):
         notes.unread.append("authorisation_letter")
         return None
-    if any(token.is_a(NEGATOR) and not token.in_label for token in terms):
+    denials = (token for token in terms if token.is_a(NEGATOR) and not token.in_label)
+    if any(
+        not token.precedes(r"(?:on|in) (?:the|our) (?:\w+ )?(?:list|register)") for token in denials
+    ):
         notes.unread.append("a denial in the letter's terms")
     return {
         "maker": writer,
@@ -67,6 +70,17 @@ def letter(notes: Notes, maker: str | None, supplier: str | None) -> dict[str, o
         "valid_from": start,
         "valid_to": end,
     }
+
+
+def _scope(parts: list[Token]) -> list[Token]:
+    """In prose, the first list of parts: a later one is as likely to be what was delivered."""
+    scope = parts[:1]
+    for part in parts[1:]:
+        quoted = part.statement.heading or part.statement.label_has("LETTER|parts|covers|scope")
+        continues = scope[-1] in part.before()[-3:] and part.follows("PART(?: [,;/+]| and| or)*")
+        if quoted or continues or part.follows("(?:covers|lists|includes)(?: only| also)?"):
+            scope.append(part)
+    return scope
 
 
 def _parties(

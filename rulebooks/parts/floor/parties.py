@@ -40,6 +40,7 @@ _TRADE = (
     "|spares|services|stock[a-z]*|brokers?|brokerage|freight|systems|international|holdings|surplus"
     "|fasteners?|fixings|bearings?|polymers?|materials|products|sourcing|solutions|exchange|sons"
 )
+_BRACKETED = rf"(?:[a-z]+ \) )?(?:{'|'.join(sorted(COMPANY_SUFFIXES))})"
 _LONGEST_NAME = 8
 
 
@@ -119,7 +120,7 @@ def _means_the_buyer(word: Token) -> bool:
 
 
 def _spelling(run: list[Token]) -> str:
-    return " ".join(token.text for token in run)
+    return " ".join(token.text for token in run).replace("( ", "(").replace(" )", ")")
 
 
 def _around(token: Token) -> Words:
@@ -138,6 +139,8 @@ def _runs(
             known_until = token.place + known
         suffix = bool(run) and token.tag in COMPANY_SUFFIXES
         joins = bool(run) and token.tag == "and" and _around(token) in joined
+        # As in "Alder (UK) Ltd".
+        joins = joins or (bool(run) and token.is_a("[()]") and token.precedes(_BRACKETED))
         word = token.place < known_until or (
             token.text[:1].isupper()
             and not token.tag.isupper()

@@ -103,7 +103,9 @@ def _is_quantity(number: Token) -> bool:
         return statement.label_has(_QUANTITY) or number.precedes(_COUNTED) or _only_cues(number)
     if number.text.lower() == "one":
         return number.precedes("(?:of )?PART|of NUM|x|off|piece|unit|more|extra")
-    is_year = 2000 <= number.value < 2040 and not number.precedes(_COUNTED)
+    is_year = (
+        number.text.isdigit() and 2000 <= number.value < 2040 and not number.precedes(_COUNTED)
+    )
     is_serial = len(number.text) > 4 and number.text.isdigit() and not number.precedes(_COUNTED)
     return not (is_year or is_serial)
 

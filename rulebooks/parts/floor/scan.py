@@ -48,7 +48,8 @@ _TOKEN = re.compile(
             **{kind: rf"(?:{names})\b" for kind, names in _DOCUMENT_NAMES.items()},
             "CODE": r"(?:date[- ]?code|d/c|dc|yyww)(?![a-z])",
             "MEASURE": r"\d++(?:[.:]\d+)+|\d++ ?(?:%|°|[ap]m\b)|\d++(?:st|nd|rd|th)\b|\d{10,}"
-            r"|(?:[a-z]|\d++)(?:-\d+)++(?!\w)",
+            r"|0\d{2,4} \d{3} ?\d{3,4}\b"
+            r"|(?:[a-z]|\d++)(?:-\d+)++(?!\w)|(?-i:[A-W]\d\d?(?: \d[A-Z]{2})?)\b",
             "NUM": r"\d{1,3}(?:,\d{3}){1,2}(?!\d)|\d+",
             "SPELT": rf"{_NUMBER_WORD}(?:(?:[- ]|(?<=[d]) and ){_NUMBER_WORD}){{0,5}}",
             "ARROW": r"(?:--?|==?)?>>?|[→⇒➔➜»]",

@@ -12,7 +12,8 @@ _DENIED_BEFORE = (
     r"(?: (?!;|but|and|,)\S+){0,4}"
 )
 _DENIED_AFTER = (
-    rf"(?:(?!NAME|;|and (?!on behalf))\S+ ){{0,9}}?(?:{_EMPTY}|not (?:been )?(?:filled|completed|there|present))"
+    rf"(?:(?!NAME|;|and (?!on behalf))\S+ ){{0,9}}?(?:{_EMPTY}"
+    r"|not (?:been )?(?:filled|completed|there|present))"
     r"|(?:(?!;)\S+ ){0,12}?(?:(?:was|is|has|did) not$|nothing (?:on|in|above|written)|no ink)"
     rf"|(?:(?:by|name|line|box|block|field|present|CERT|off|is|there|has) )*(?:[:=(\[-] )*"
     rf"(?:{BLANK}|nobody|no-one|nothing)|(?:[a-z]+ )?:$"

@@ -125,7 +125,8 @@ def cues(**roles: str) -> dict[str, str]:
 
 _LEADING = frozenset(
     word_list(
-        ': ( ) " - = of for is was were are the a an our their only just all whole total in on as at '
+        ': ( ) " - = of for is was were are the a an our their only just all whole '
+        "total in on as at "
         "says shows lists gives states has quantity qty count part item number p/n lot batch date "
         "pieces units"
     )

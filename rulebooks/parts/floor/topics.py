@@ -152,7 +152,7 @@ def _document_named(token: Token, current: str | None) -> str | None:
         return token.tag
     if token.tag == "report" and current not in ("INSPECTION", "RAW"):
         return "TEST"
-    if token.in_label and token.is_a("authori[sz]ed") and token.precedes(_AUTHORISED):
+    if token.is_a("authori[sz]ed") and token.precedes(_AUTHORISED if token.in_label else "PARTY"):
         return "LETTER"
     implied = next((topic for topic, words in _IMPLIED.items() if token.is_a(words)), None)
     # A certificate may say that its parts were "tested" without becoming a test report.
