@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,17 @@ from typing import Any
 from .errors import ReconError
 
 MAX_FILE_BYTES = 200_000_000
-SAVED_AS = ("utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1251", "cp932", "cp949", "gb18030")
+SAVED_AS = (
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "cp1252",
+    "cp1251",
+    "cp932",
+    "cp949",
+    "gb18030",
+)
 
 
 def read_bytes(path: Path) -> bytes:
@@ -33,9 +44,7 @@ def read_saved_text(path: Path) -> str:
 
     data = read_bytes(path)
     found = chardet.detect(data, include_encodings=SAVED_AS, max_bytes=len(data) + 1)["encoding"]
-    if found is None:
-        raise ReconError(f"{path}: this is not a text file. Save it as UTF-8 text.")
-    return _decode(path, data, found)
+    return _decode(path, data, found or "utf-8")
 
 
 def _decode(path: Path, data: bytes, encoding: str) -> str:
@@ -56,16 +65,20 @@ def too_large(place: str, what: str) -> ReconError:
 
 
 def not_utf8(path: Path, line: int) -> ReconError:
-    return ReconError(f"{path}:{line}: this is not UTF-8 text. Save the file as UTF-8.")
+    return ReconError(f"{path}:{line}: this is not UTF-8 text. Save the file as UTF-8 text.")
 
 
 def read_toml(path: Path | str) -> dict[str, Any]:
+    text = read_text(Path(path))
     try:
-        return tomllib.loads(read_text(Path(path)))
+        return tomllib.loads(text)
     except RecursionError:
         raise ReconError(f"{path}: its lists or tables nest too deeply. Flatten them.") from None
     except ValueError as error:
-        raise ReconError(f"{path}: not valid TOML: {error}. Correct it there.") from None
+        at = re.search(r"at line (\d+)", str(error))
+        line = int(at[1]) if at else text.rstrip().count("\n") + 1
+        shown = ascii(text.split("\n")[line - 1][:80])  # so that a no-break space can be seen
+        raise ReconError(f"{path}:{line}: not valid TOML: {error}. Correct {shown}.") from None
 
 
 def write_whole(path: Path, data: bytes, *, durable: bool = False) -> None:

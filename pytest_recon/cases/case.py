@@ -78,7 +78,7 @@ _SHAPES: dict[str, tuple[type, str]] = {
 }
 KEYS = frozenset({*_SHAPES, "id", "file", "group", "note", "figures", "source"})
 _SQUASHED = frozenset(map(squash, KEYS))
-_FLAT = frozenset({str, int, float, bool, type(None)})
+_FLAT = frozenset({str, int, bool, type(None)})
 _LAX = frozenset({(str, int), (str, float), (int, datetime), (float, datetime), (int, date)})
 _NULLS = LabelReader(with_text=False)
 
@@ -123,7 +123,7 @@ def make_case(
 
 def read_context(suite: Suite, context: dict[str, Any], *, typed: bool = False) -> dict[str, Any]:
     """A context as written, made fit for the suite's model."""
-    _check_nesting(context, "context")
+    _check_values(context, "context")
     if suite.context is None:
         return context
     infos = context_fields(suite)
@@ -175,7 +175,7 @@ def _labels(
                 raise CaseFault(name, f"`{table}` has {name!r}, which the suite lacks. {cure}")
     nested = not _FLAT.issuperset(map(type, given.values()))
     if nested:
-        _check_nesting(given, table)
+        _check_values(given, table)
     if typed and (nested or "" in given.values()):
         given = _read(_NULLS, fields.infos, given, given, table)
     values, faults = fields.validate(given, defaults=False)
@@ -237,12 +237,16 @@ def with_known_keys(written: dict[str, Any]) -> dict[str, Any]:
     return _respelt(written, KEYS, "id")
 
 
-def _check_nesting(value: Any, key: str, depth: int = 1) -> None:
+def _check_values(value: Any, key: str, depth: int = 1) -> None:
     if depth > MAX_NESTING:
         raise CaseFault(key, f"`{key}` nests deeper than {MAX_NESTING} levels. Flatten it.")
     for item in value.values() if isinstance(value, dict) else value:
         if isinstance(item, dict | list):
-            _check_nesting(item, key, depth + 1)
+            _check_values(item, key, depth + 1)
+        elif item != item:
+            raise CaseFault(
+                key, f"`{key}` holds NaN, which equals nothing. Write a number or null."
+            )
 
 
 def _check_conformance(suite: Suite, case: Case) -> None:

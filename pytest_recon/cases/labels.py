@@ -125,8 +125,9 @@ class LabelReader:
         if unit == "%" and not _IN_PERCENT.search(name):
             raise Unreadable(f"it could be {value} or {value / 100}. Write the number without %")
         if hundredths and unit:
-            if unit in ("¥", "₩", "JPY"):
-                raise Unreadable("that currency has no hundredths. Write the number alone")
+            if value and value.as_tuple().exponent == 0:
+                cure = f"Write {value} or {value * 100}, or give the amount with its decimals"
+                raise Unreadable(f"the field counts hundredths, and this may too. {cure}")
             value = value.scaleb(2)
         elif hundredths and kind is int and value and value.as_tuple().exponent == -2:
             raise Unreadable(

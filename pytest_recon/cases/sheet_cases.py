@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
 
@@ -25,6 +26,7 @@ CASE_COLUMNS = {
     "held_out": FieldInfo(annotation=bool),
 }
 _TEXT, _YES_OR_NO = CASE_COLUMNS["note"], CASE_COLUMNS["draft"]
+_LEFT_OUT = object()
 _SPREADSHEET_ERROR = re.compile(r"#(?:N/A|NAME\?|[A-Z][A-Z/0-]{2,}!|#{3,})")
 
 
@@ -61,7 +63,8 @@ def open_sheet(
     for table, infos in tables.items():
         for name, info in infos.items():
             bare[name] = dotted[f"{table}.{name}"] = Column(table, name, info)
-    sheet = open_table(path, [*PACKET_COLUMNS, *bare, *dotted])
+    fields = [name for name, each in bare.items() if each.table]
+    sheet = open_table(path, list(dict.fromkeys([*PACKET_COLUMNS, *fields, *bare, *dotted])))
     columns = {header: dotted[header] for header in sheet.names if header in dotted}
     own = (*PACKET_COLUMNS, *(WORKLIST_COLUMNS if _is_worklist(sheet) else ()))
     others = [header for header in sheet.names if header not in (*columns, *own)]
@@ -70,7 +73,7 @@ def open_sheet(
             if bare[header] in columns.values():
                 raise ReconError(f"{path}:{sheet.line}: two columns hold {header!r}. Remove one.")
             columns[header] = bare[header]
-    absent = [name for name, each in bare.items() if each.table and each not in columns.values()]
+    absent = [name for name in fields if bare[name] not in columns.values()]
     for header in others:
         if header not in bare:
             table, dot, name = header.partition(".")
@@ -128,19 +131,25 @@ def _case(
 
 def read_cells(suite: Suite, columns: dict[str, Column], cells: dict[str, str]) -> dict[str, Any]:
     """An empty cell is null on a nullable field, and otherwise left out."""
-    reader, read = LabelReader(suite.locale, cell=True), dict[str, Any]()
-    for header, (table, name, info) in columns.items():
-        if (cell := cells.get(header)) is None:
-            continue
-        if cell != cell.strip():  # only then, because a stored number must stay one
-            cell = cell.strip()
-        if not cell and not unwrap(info.annotation, info.metadata)[2]:
-            continue
-        try:
-            if _SPREADSHEET_ERROR.fullmatch(cell) and info is not _TEXT:
-                raise Unreadable("its formula has no value. Recalculate and save, or type it in")
-            value = reader.field(name, info, cell)
-        except Unreadable as fault:
-            raise label_fault(name, header, cell, fault) from None
-        (read.setdefault(table, {}) if table else read)[name] = value
+    read: dict[str, Any] = {}
+    for header, column in columns.items():
+        if header in cells:
+            try:
+                value = _read_cell(suite.locale, column, cells[header])
+            except Unreadable as fault:
+                raise label_fault(column.name, header, cells[header].strip(), fault) from None
+            if value is not _LEFT_OUT:
+                (read.setdefault(column.table, {}) if column.table else read)[column.name] = value
     return read
+
+
+@lru_cache(4096, typed=True)  # most columns repeat a few values
+def _read_cell(locale: str | None, column: Column, cell: str) -> Any:
+    info = column.info
+    if cell != cell.strip():  # only then, because a stored number must stay one
+        cell = cell.strip()
+    if not cell and not unwrap(info.annotation, info.metadata)[2]:
+        return _LEFT_OUT
+    if _SPREADSHEET_ERROR.fullmatch(cell) and info is not _TEXT:
+        raise Unreadable("its formula has no value. Recalculate and save, or type it in")
+    return LabelReader(locale, cell=True).field(column.name, info, cell)

@@ -138,7 +138,7 @@ def test_documents_are_found_from_the_case_file(tmp_path, monkeypatch):
         ("d.pdf", lambda path: pdf(path, "a", password="x"), "d.pdf: this PDF needs a password"),
         ("d.pdf", lambda path: pdf(path, *"abcd"), "d.pdf: .*limit of 3 pages"),
         ("d.pdf", lambda path: path.write_bytes(b"%PDF-1.4\n"), "d.pdf: cannot be read as a PDF"),
-        ("d.docx", lambda path: workbook(path, [["a"]]), "d.docx: this is not a text file"),
+        ("d.docx", lambda path: workbook(path, [["a"]]), "d.docx:1: this is not UTF-8 text"),
         ("d.txt", lambda path: path.write_bytes(b" \n"), "d.txt: this document is empty"),
         ("d.txt", lambda path: path.write_bytes(b"a" * 101), "d.txt: .*limit of 100 characters"),
         ("d.txt", lambda path: path.write_bytes(b"a" * 10_001), "d.txt: this file is over the"),

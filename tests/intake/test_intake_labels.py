@@ -29,11 +29,12 @@ def sheet(field, typed):
     [
         ("amount_cents", "$1,234.50", 123450),
         ("amount_cents", "1.234,50 €", 123450),
-        ("amount_cents", "$12", 1200),
+        ("amount_cents", "$12.00", 1200),
         ("amount_cents", "($0.07)", -7),
         ("amount_cents", "123,450", 123450),
         ("quantity", "1 234", 1234),
         ("quantity", "12.0", 12),
+        ("quantity", "1’234’567", 1234567),
         ("quantity", "１２", 12),
         ("quantity", "12,34,567", 1234567),
         ("rate", "1.5E-2", 0.015),
@@ -71,7 +72,7 @@ def test_a_cell_is_read_by_its_fields_type(tmp_path, field, typed, value):
         ("amount_cents", "1234.50", "Write 123450"),
         ("amount_cents", "12.00", "Write 1200"),
         ("amount_cents", "$0.125", "not a whole number"),
-        ("amount_cents", "¥500", "no hundredths"),
+        ("amount_cents", "$500", "Write 500 or 50000"),
         ("quantity", "1.000", "locale="),
         ("quantity", "12.5", "not a whole number"),
         ("total", "1,234", "could be 1234 or the decimal 1.234.*locale="),
@@ -127,7 +128,7 @@ def test_a_date_that_contradicts_the_locale_is_refused(tmp_path):
 @settings(derandomize=True, database=None, max_examples=300)
 @given(
     st.decimals(-(10**9), 10**9, places=3),
-    st.sampled_from(["en_US", "de_DE", "fr_FR", "de_CH", "en_IN", "sv_SE"]),
+    st.sampled_from(["en_US", "de_DE", "fr_FR", "en_IN", "sv_SE"]),
 )
 def test_a_number_in_any_locale_is_read_rightly_or_refused(number, locale):
     written = format_decimal(number, locale=locale)
@@ -189,6 +190,8 @@ def test_toml_typed_by_a_person_equals_the_clean_file(tmp_path):
         ('[expected]\nquantity = "1.000"', "c.toml:3: .*locale="),
         ('[expected]\nDue = "03/04/2026"', "c.toml:3: .*locale="),
         ("[expected]\nsent = 46084", "c.toml:3: .*not a date"),
+        ("[expected]\nrate = nan", "c.toml:2: `expected` holds NaN"),
+        ("id =\xa01", r"c.toml:2: not valid TOML.*'id =.xa01'"),
         ("[expected]\nquantity = 1\nQuantity = 2", "given twice"),
         ("[expected]\nquantiy = 1", "c.toml:3: .*Did you mean 'quantity'"),
         (

@@ -50,7 +50,7 @@ def inbox(project, provider):
     project.paid(provider)
     for name, text in {"a": "=1+1 -300 cents", "b": "900 cents", "c": "smudged"}.items():
         project.write(f"inbox/{name}.txt", text)
-    project.write("register.csv", "ID;Limit (cents)\na;$5\nb;500\nc;1\nother;not read\n")
+    project.write("register.csv", "ID;Limit (cents)\na;$5.00\nb;500\nc;1\nother;not read\n")
     provider.answer = lambda request: json.dumps({"amount_cents": 1, "quote": "cents"})
     return project
 
@@ -150,7 +150,7 @@ assert not {"pytest", "_pytest", "syrupy"} & sys.modules.keys()
 
 
 def test_a_draft_is_scored_only_once_confirmed(inbox, provider):
-    add = ("add", "claims", "inbox/b.txt", "--arm=paid", "--set", "limit_cents=$5")
+    add = ("add", "claims", "inbox/b.txt", "--arm=paid", "--set", "limit_cents=$5.00")
     assert inbox.recon(*add).returncode == 0
     assert "already holds" in inbox.recon(*add).stderr
     assert inbox.recon("score", "--arm=paid").returncode == 5
