@@ -94,6 +94,16 @@ def test_after_kill_9_only_calls_in_flight_are_bought_again_and_they_count(bench
     assert asked(bench, since=7) == texts(set(range(1, 21)) - set(saved))
 
 
+def test_workers_whose_controller_is_killed_save_what_they_bought_and_buy_no_more(bench):
+    run, gate = held_midway(bench, "-n", "2")
+    run.kill()
+    run.finish()
+    gate.open()
+    until(lambda: len(bench.replies()) >= 7)
+    assert bench.run().spend["calls"] == 13 and bench.calls == 20
+    run.signal_all(signal.SIGKILL)
+
+
 NOTES_ITS_PROCESS = """
 import os, pathlib
 pathlib.Path(os.environ.get("PYTEST_XDIST_WORKER", "main") + ".pid").write_text(str(os.getpid()))
