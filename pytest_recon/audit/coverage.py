@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 from ..cases.case import context_for
@@ -10,7 +11,7 @@ from ..rulebook.apply import apply_rules
 from ..rulebook.decision import Rulebook
 from ..suite.suite import Suite
 from .findings import Findings
-from .inputs import Input
+from .inputs import MOST_TEMPLATES, Input
 from .rules import Explored
 from .trials import Trial, notices
 
@@ -36,7 +37,7 @@ def check_coverage(
     for change, mutant in rulebook.mutations() if rulebook else ():
         if any(notices(suite, trial, mutant) for trial in witnesses):
             noticed += 1
-        elif all_differ or not explored.inputs or _differs(suite, mutant, explored.inputs):
+        elif all_differ or not _changes_nothing(suite, mutant, explored, witnesses):
             survivors.append(f"no case would notice: {change}")
         else:
             idle += 1
@@ -63,12 +64,26 @@ def _varied_first(trials: list[Trial]) -> list[Trial]:
     return sorted(trials, key=turn)
 
 
-def _differs(suite: Suite, mutant: Rulebook, inputs: Sequence[Input]) -> bool:
-    return any(_answer(suite, each, mutant) != _answer(suite, each, None) for each in inputs)
+def _changes_nothing(
+    suite: Suite, mutant: Rulebook, explored: Explored, trials: Sequence[Trial]
+) -> bool:
+    """A search counts only if it reached the edit: some input took another rule to its answer.
+
+    Otherwise a moved tolerance would pass for harmless whenever no input fell on its boundary.
+    """
+    reached = explored.is_every
+    labelled = (Input(trial.facts, trial.cases[0].context) for trial in trials[:MOST_TEMPLATES])
+    for given in chain(explored.inputs, labelled):
+        (answer, rule), (other, other_rule) = (_outcome(suite, given, m) for m in (None, mutant))
+        if answer != other:
+            return False
+        reached = reached or rule != other_rule
+    return reached
 
 
-def _answer(suite: Suite, given: Input, rulebook: Rulebook | None) -> dict[str, Any] | None:
+def _outcome(suite: Suite, given: Input, mutant: Rulebook | None) -> tuple[Any, str]:
     try:
-        return apply_rules(suite, given.facts, context_for(suite, given.context), rulebook).values
+        ruling = apply_rules(suite, given.facts, context_for(suite, given.context), mutant)
     except Exception:
-        return None
+        return None, ""
+    return ruling.values, ruling.decision.rule if ruling.decision else ""

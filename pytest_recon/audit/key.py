@@ -38,7 +38,7 @@ def check_key(
         problems: list[Problem] = []
         if trial := trial_of.get(case.id):
             problems += _disagreements(case, trial)
-            for gap in trial.undecided.items():
+            for gap in sorted(trial.undecided.items()):
                 undecided[gap].append(case.id)
         if not case.is_conformance:
             problems += checks.problems(case, normalise(case.text))

@@ -1,5 +1,6 @@
 """The rulebook on the labelled facts of each case, with no reader involved."""
 
+import copy
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -65,7 +66,26 @@ def _trial(suite: Suite, case: Case, facts: dict[str, Any]) -> Trial:
         return Trial([case], facts, context, (), set(), {}, {}, told(error))
     right, wrong = _compare(suite, case, ruling)
     undecided = {name: why for name, why in ruling.undecided.items() if name in case.labels}
+    if wrong and len(facts) < len(suite.reading.names):
+        for name in wrong.keys() - _wrong_regardless(suite, case, facts, context):
+            undecided[name] = "it differs, but may rest on facts that are not labelled"
+        wrong = {name: value for name, value in wrong.items() if name not in undecided}
     return Trial([case], facts, context, rules_of(ruling), right, wrong, undecided)
+
+
+def _wrong_regardless(suite: Suite, case: Case, facts: dict[str, Any], context: Any) -> set[str]:
+    """A `decide` that fills gaps itself is told that there are none, to see if it needs them."""
+
+    def decide(reading: Any, *rest: Any) -> Any:
+        reading.model_fields_set.update(suite.reading.names)
+        return suite.decide and suite.decide(reading, *rest)
+
+    gapless = copy.copy(suite)
+    gapless.decide = decide
+    try:
+        return set(_compare(suite, case, apply_rules(gapless, facts, context))[1])
+    except Exception:
+        return set()
 
 
 def rules_of(ruling: Ruling) -> tuple[str, ...]:

@@ -103,6 +103,21 @@ def test_an_undecided_field_is_listed_and_is_no_fault(bench):
     assert report["key"].notes == ["door is undecided on V-1: no rule for P-10"]
 
 
+def test_a_difference_is_a_fault_only_if_no_unlabelled_fact_could_explain_it(bench):
+    def assumes_day(reading, context, rulebook):
+        known = reading.badge == "guest" and "hour" in reading.model_fields_set
+        return rulebook.decide(badge=reading.badge, hour=reading.hour if known else "day")
+
+    del bench.cases[0]["reading"]["hour"], bench.cases[2]["reading"]["hour"]
+    bench.cases[2]["expected"]["door"] = "SHUT"
+    key = bench.check(bench.suite(decide=assumes_day))["key"]
+    [fault], [note] = key.faults, key.notes
+    assert "V-3.door" in fault
+    assert (
+        note == "door is undecided on V-1: it differs, but may rest on facts that are not labelled"
+    )
+
+
 def test_a_conformance_case_is_held_to_its_figures(bench):
     facts = {"badge": "staff", "hour": "day"}
     bench.cases.append({"id": "F", "reading": facts, "figures": {"door": "SHUT"}, "source": "a"})

@@ -23,19 +23,21 @@ class Ruling(BaseModel):
 @dataclass
 class Limit:
     cents: int = 100
+    rule: str = "over"
     rule_ids = ("within", "over", "never")
     fingerprint = ""
 
     def mutations(self):
         yield "raise the limit", Limit(5000)
         yield "lower the limit", Limit(10)
-        yield "rewrite the limit", Limit(100.0)
+        yield "rename a rule", Limit(rule="above")
+        yield "nudge the limit", Limit(100.5)
         yield "lose the limit", Limit(None)
 
 
 def within_limit(reading, context, rulebook):
     pay = reading.cents <= rulebook.cents
-    return Decision({"pay": pay}, "within" if pay else "over")
+    return Decision({"pay": pay}, "within" if pay else rulebook.rule)
 
 
 def claims(bench, decide=within_limit, reading=Claim, **options):
@@ -97,16 +99,17 @@ def test_finite_inputs_are_all_tried(bench):
     dead, breach = report["rulebook"].faults
     assert dead == "never is dead, it applies to no input"
     assert breach.startswith("within pays three")
-    assert "1 more changed no answer in any of the 6 inputs" in report["coverage"].summary
+    assert "2 more changed no answer in any of the 6 inputs" in report["coverage"].summary
 
 
 def test_a_mutation_is_noticed_or_survives_or_changes_nothing(bench):
     coverage = bench.check(claims(bench), examples=200)["coverage"]
-    assert coverage.summary.startswith("cases notice 2 of 3 mutations; 1 more changed no answer")
+    assert coverage.summary.startswith("cases notice 2 of 4 mutations; 1 more changed no answer")
     assert coverage.notes == [
         "cases per rule: within=1, over=0, never=0",
         "no case meets over, never",
         "no case would notice: raise the limit",
+        "no case would notice: nudge the limit",  # the search never reached it, so cannot clear it
     ]
     assert coverage.faults == []
 
