@@ -70,10 +70,14 @@ def not_utf8(path: Path, line: int) -> ReconError:
 
 def read_toml(path: Path | str) -> dict[str, Any]:
     text = read_text(Path(path))
+    too_deep = f"{path}: its lists or tables nest too deeply. Flatten them."
+    # tomllib's time and memory grow with the square of a dotted key's length.
+    if text.count(".") >= 1000 and re.search(r"(?<![\w.-])(?:[\w-]++\.){1000}", text):
+        raise ReconError(too_deep)
     try:
         return tomllib.loads(text)
     except RecursionError:
-        raise ReconError(f"{path}: its lists or tables nest too deeply. Flatten them.") from None
+        raise ReconError(too_deep) from None
     except ValueError as error:
         at = re.search(r"at line (\d+)", str(error))
         line = int(at[1]) if at else text.rstrip().count("\n") + 1

@@ -137,10 +137,12 @@ def read_context(suite: Suite, context: dict[str, Any], *, typed: bool = False) 
     if typed:
         context = _read(_NULLS, infos, context, context.keys() & infos.keys(), "context")
     try:
-        context_for(suite, context)
+        values, is_valid = vars(context_for(suite, context)), True
     except CaseFault:
-        known = context.keys() & infos.keys()
-        context = _read(LabelReader(suite.locale), infos, context, sorted(known), "context")
+        values, is_valid = {}, False
+    doubtful = [name for name in _doubtful(context, values) if name in infos]
+    if doubtful or not is_valid:
+        context = _read(LabelReader(suite.locale), infos, context, doubtful, "context")
         context_for(suite, context)
     return context
 

@@ -42,7 +42,7 @@ def gather(
                 context = read_context(suite, {**shared, **row, **packet.context})
             except ReconError as fault:
                 given = sheet or shared or packet.context
-                cure = "" if given else " Give it with --context SHEET or --set NAME=VALUE."
+                cure = "" if given else " It comes from --context, --set or, in Python, context=."
                 raise ReconError(f"{place}: {fault}{cure}") from None
             found[packet.id] = Unlabelled(Packet(packet.id, packet.text, context), file)
         except ReconError as fault:

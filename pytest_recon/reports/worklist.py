@@ -16,15 +16,16 @@ from ..suite.suite import Suite
 from ..suite.values import plain
 from .text import safe, shown, table, wrap
 
-WIDEST_TABLE = 4
-"""The most fields that fit a terminal side by side."""
+# What does not fit a terminal side by side is listed under its packet.
+MOST_COLUMNS, WIDEST_CELL = 3, 24
 
 
 def as_table(suite: Suite, rows: Sequence[Decided], base: Path) -> str:
     """One line a packet with the decided fields, then each packet's grounds."""
     quoted = {name for name, by in suite.answer.graders.items() if "misplaced" in by.directions}
     fields = [name for name in suite.answer.names if name not in quoted]
-    columns = (suite.decided or fields)[:WIDEST_TABLE]
+    long = {name for row in rows for name, v in row.answer.items() if len(_short(v)) > WIDEST_CELL}
+    columns = [name for name in suite.decided or fields if name not in long][:MOST_COLUMNS]
     cells = [["id", *columns, "review"]]
     for row in rows:
         values = [_short(row.answer[name]) if name in row.answer else "?" for name in columns]
@@ -85,7 +86,9 @@ def _short(value: Any) -> str:
 
 def _because(row: Decided) -> str:
     skipped = [f"{check} not run: {why}" for check, why in row.checks_not_run.items()]
-    return "; ".join(dict.fromkeys(filter(None, [row.because, *row.findings, *skipped])))
+    # The deciding words are often one of the findings, with its id in front.
+    others = [each for each in row.findings if not (row.because and each.endswith(row.because))]
+    return " | ".join(filter(None, [row.because, *others, *skipped]))
 
 
 def _file(row: Decided, base: Path) -> str | None:

@@ -192,6 +192,8 @@ def test_toml_typed_by_a_person_equals_the_clean_file(tmp_path):
         ("[expected]\nsent = 46084", "c.toml:3: .*not a date"),
         ("[expected]\nrate = nan", "c.toml:2: `expected` holds NaN"),
         ("id =\xa01", r"c.toml:2: not valid TOML.*'id =.xa01'"),
+        ("a." * 100_000 + "b = 1", "nest too deeply"),
+        ("expected.quantity = 1\ncontext.received_on = 0", "c.toml:3: .*not a date"),
         ("[expected]\nquantity = 1\nQuantity = 2", "given twice"),
         ("[expected]\nquantiy = 1", "c.toml:3: .*Did you mean 'quantity'"),
         (
