@@ -83,7 +83,9 @@ class Figures:
         """Read TOML files of `[[name]]` editions. Numbers with a point become exact decimals."""
         editions: dict[str, list[Edition]] = {}
         for path in map(Path, paths):
-            for name, tables in read_toml(path).items():
+            if not (written := read_toml(path)):
+                raise ReconError(f"{path}: holds no figures; add a [[name]] block, or leave it out")
+            for name, tables in written.items():
                 known = editions.setdefault(name, [])
                 known += _read_editions(path, name, tables)
                 known.sort(key=lambda edition: edition.period.first)
