@@ -9,7 +9,7 @@ from ..arms.attempt import Attempt
 from ..cases.case import context_for
 from ..errors import NotRun
 from ..rulebook.answer import Answer
-from ..run.score import answer
+from ..run.score import answer, as_not_run
 from ..suite.packet import Packet
 from ..suite.suite import Suite
 from .testing import TESTING
@@ -52,6 +52,7 @@ class Recon:
         if TESTING not in request.config.stash:
             pytest.fail("`recon` needs a suite: define pytest_recon_suites() in conftest.py", False)
         self._run = request.config.stash[TESTING].run
+        self._debug = request.config.getoption("usepdb", False)
         self.arm: str = getattr(request, "param", self._run.settings.arms[0])
 
     def __call__(
@@ -75,7 +76,10 @@ class Recon:
             pytest.skip(f"suite {chosen.name!r} has no arm {self.arm!r}")
         try:
             found = answer(chosen, arm, Attempt(packet, None), context_for(chosen, packet.context))
-        except NotRun as stop:
+        except Exception as error:
+            if self._debug and not isinstance(error, NotRun):
+                raise
+            stop = as_not_run(run, error)  # a traceback could show a key
             message = f"not run ({stop.reason.replace('_', ' ')}): {stop.detail}"
         else:
             return Answered(found)

@@ -84,6 +84,7 @@ class Run:
             for suite in self.suites
         }
         self.conformance = {suite.name: Pairing(suite, None, None) for suite in self.suites}
+        self._refuse_idle_checks()
 
     def check_arms(self) -> None:
         found = {pairing.key[1] for pairings in self.pairings.values() for pairing in pairings}
@@ -122,6 +123,22 @@ class Run:
     @property
     def may_buy(self) -> bool:
         return self.buyer is not None and not self.buyer.replay_only
+
+    def _refuse_idle_checks(self) -> None:
+        """A gate or an injection run that could never fail would pass for a safeguard."""
+        for suite in self.suites:
+            known = [*self.arms.names(suite), "paid"]  # the environment alone can define `paid`
+            for name in (name for gate in suite.gates for name in gate.arms if name not in known):
+                cure = choices(name, known)
+                raise ReconError(
+                    f"Suite {suite.name!r}: a gate names no known arm, {name!r}. {cure}"
+                )
+        probes = (suite.probes for suite in self.suites)
+        if self.settings.inject and not any(
+            p.dangerous and (p.orders or p.false_facts) for p in probes
+        ):
+            cure = "Give the suite probes=Probes(dangerous={...}, orders=[...])."
+            raise ReconError(f"--recon-inject has nothing to plant. {cure}")
 
     def _selects(self, case: Case) -> bool:
         def holds(tag: str) -> bool:
