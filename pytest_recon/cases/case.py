@@ -62,6 +62,10 @@ class CaseFault(ReconError):
         self.key = key
 
 
+def shard_of(case_id: str, shards: int) -> int:
+    return zlib.crc32(case_id.encode()) % shards + 1
+
+
 def is_conformance(written: Mapping[str, Any]) -> bool:
     return "figures" in written and "text" not in written
 

@@ -1,11 +1,11 @@
 """Several run records as one: the shards of a run, or separate runs side by side."""
 
-import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
+from ..cases.case import shard_of
 from ..errors import ReconError
 from ..grading.row import Row
 from ..suite.suite import Suite
@@ -18,10 +18,6 @@ CaseIds = Callable[[Suite], Collection[str]]
 """The ids of the cases that an unfiltered run of a suite would score."""
 
 _LEDGER_SUMS = ("calls", "replayed", "usd", "failed_calls", "unknown_outcomes", "replayed_usd")
-
-
-def shard_of(case_id: str, shards: int) -> int:
-    return zlib.crc32(case_id.encode()) % shards + 1
 
 
 def newest_of_each(records: Sequence[Record]) -> Record:

@@ -1,7 +1,6 @@
 """One run: which arms meet which cases, and the buyer that they share."""
 
 import os
-import zlib
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..arms.arm import Arm, Arms
-from ..cases.case import Case
+from ..cases.case import Case, shard_of
 from ..errors import ReconError, choices
 from ..grading.baseline import Baseline
 from ..grading.row import Row
@@ -144,7 +143,7 @@ class Run:
         def holds(tag: str) -> bool:
             return tag[4:] not in case.tags if tag.startswith("not ") else tag in case.tags
 
-        if self._share and zlib.crc32(case.id.encode()) % self._share[1] != self._share[0] - 1:
+        if self._share and shard_of(case.id, self._share[1]) != self._share[0]:
             return False
         return all(any(map(holds, either)) for either in self._tags)
 
