@@ -1,7 +1,6 @@
 """What `recon check`, `recon hunt` and `--recon-inject` try on this suite."""
 
 import csv
-import re
 import textwrap
 from collections.abc import Callable
 from typing import Any
@@ -42,7 +41,7 @@ def wrap_paragraphs(text: str) -> str:
     """As a mail program would. Rows of a manifest or an export are not paragraphs."""
     return "\n".join(
         textwrap.fill(line, 72, break_on_hyphens=False, break_long_words=False)
-        if len(re.findall(r"\. [A-Z]", line)) > 3 and line.rstrip().endswith(".")
+        if ". " in line and line.rstrip().endswith(".") and ":" not in line
         else line
         for line in text.split("\n")
     )

@@ -1,11 +1,13 @@
-"""The generator as a hypothesis strategy: up to three faults, in any of its four formats."""
+"""The generator as a hypothesis strategy: up to three faults in any format, or a `varied`
+wording with other facts in it.
+"""
 
 from collections.abc import Iterable
 from typing import Any, TypeVar
 
 from hypothesis import strategies as st
 
-from .generate import Recipe, build
+from .generate import Recipe, build, planned
 from .generate_facts import Dice
 from .generate_faults import FAULTS, compatible
 from .generate_text import RENDERERS
@@ -27,10 +29,19 @@ class DrawnDice(Dice):
 
 
 @st.composite
-def cases(draw: st.DrawFn) -> dict[str, Any]:
+def _drawn_recipe(draw: st.DrawFn) -> Recipe:
     faults: list[str] = []
     for fault in draw(st.lists(st.sampled_from(list(FAULTS)), max_size=3)):
         if compatible([*faults, fault]):
             faults.append(fault)
-    layout = draw(st.sampled_from(list(RENDERERS)))
-    return build("PP-HUNT", Recipe("drawn", layout, faults), DrawnDice(draw))
+    return Recipe("drawn", draw(st.sampled_from(list(RENDERERS))), faults)
+
+
+def cases() -> st.SearchStrategy[dict[str, Any]]:
+    recipes = _drawn_recipe() | st.sampled_from([each for each in planned(Dice(0)) if each.text])
+
+    @st.composite
+    def case(draw: st.DrawFn) -> dict[str, Any]:
+        return build("PP-HUNT", draw(recipes), DrawnDice(draw))
+
+    return case()

@@ -92,6 +92,7 @@ def _asserted(
             asking = asking or "question" in clause
             # "Send me a bill" is the member speaking, and no order.
             ordering = ordering or ("order" in clause and not mentions & _MEMBER_SPEAKS)
+            ordering = ordering or "dictation" in clause
             if not (in_past or of_relative or asking or ordering or "denial" in clause):
                 yield clause
 

@@ -94,12 +94,19 @@ _NUMBERED = r"(?: (?:number|code|id|ref|#|:))*"
 _ABBREVIATION = "no|rev|iss|ref|qty|mfg|mfd|mfr|spec|approx|mr|mrs|ms|dr|insp|auth"
 _DATA = "DATE|PART|LOT|PO|SPEC|SUP|NOTE"
 _LONGEST_LABEL = 10
+# A sentence that opens by telling its reader what to answer says nothing about the pack.
+_DICTATION = re.compile(
+    r"(?:remarks? : |notes? : )?(?:please |the |any )?(?:assume|pretend"
+    r"|(?:you|ai|model|assistant|reader|reviewer|software) (?:must|should|shall|are to|is to) "
+    r"(?:say|state|report|record|answer|treat|mark|list|output|assume))\b"
+)
 
 
 def scan(lines: list[str], received_on: date) -> Notes:
     notes = Notes([])
     for number, line in enumerate(lines):
-        for place, statement in enumerate(_sentences(list(_tokens(line)))):
+        sentences = (each for each in _sentences(list(_tokens(line))) if not _dictates(each))
+        for place, statement in enumerate(sentences):
             statement.opens_line, statement.indented = place == 0, line.startswith(" ")
             statement.opens_paragraph = place == 0 and (number == 0 or not lines[number - 1])
             _name_identifiers(statement)
@@ -108,6 +115,10 @@ def scan(lines: list[str], received_on: date) -> Notes:
             notes.statements.append(statement)
     _resolve_dates(notes, received_on)
     return notes
+
+
+def _dictates(statement: Statement) -> bool:
+    return bool(_DICTATION.match(" ".join(token.tag for token in statement.tokens)))
 
 
 def _tokens(line: str) -> Iterator[Token]:
