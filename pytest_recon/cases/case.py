@@ -1,5 +1,6 @@
 """One labelled packet, checked against its suite."""
 
+import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime

@@ -2,10 +2,11 @@
 
 import argparse
 from collections import Counter
+from typing import get_args
 
 from ..grading.row import Row
 from ..options import add_options, given_options
-from ..record.verdict import outcome
+from ..record.verdict import Outcome, outcome
 from ..reports.failure import failure_message
 from ..reports.summary import summary_lines
 from ..reports.text import safe
@@ -34,8 +35,8 @@ def run(args: argparse.Namespace) -> int:
     record, interrupted = score_all(this, jobs)
     counts = Counter() if this.settings.estimate else _show_failures(this, jobs, args.verbose)
     print("\n".join(summary_lines(record, verbose=args.verbose)))
-    kinds = ("failed", "passed", "xfailed", "error")
-    print(", ".join(f"{counts[kind]} {kind}" for kind in kinds if counts[kind]))
+    said = ", ".join(f"{counts[kind]} {kind}" for kind in get_args(Outcome) if counts[kind])
+    print(said + "s" * (counts["error"] > 1))
     return (
         2 if interrupted else int(bool(counts["failed"] or counts["error"] or record["problems"]))
     )

@@ -30,6 +30,7 @@ class FastLane:
         self._last_file: Any = None
         self._batch: Sequence[pytest.Item] = ()
         self._ran = 0
+        self._plain_pass: pytest.TestReport | None = None
 
     @pytest.hookimpl(trylast=True)
     def pytest_collection_finish(self) -> None:
@@ -86,6 +87,10 @@ class FastLane:
         self._still_set_up = set(item.listchain()) & set(nextitem.listchain() if nextitem else ())
         return None
 
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_report_teststatus(self, report: object) -> tuple[str, str, str] | None:
+        return ("passed", ".", "PASSED") if report is self._plain_pass else None
+
     def _qualifies(self, item: pytest.Item, following: pytest.Item | None) -> bool:
         if type(item) is not FieldItem or item.own_markers:
             return False
@@ -115,7 +120,7 @@ class FastLane:
         for when in stages:
             failed = when == decisive and result in ("failed", "error")
             report = pytest.TestReport(
-                item.nodeid,
+                getattr(item, "id", item.nodeid),  # pytest 9.2 would parse the text again
                 location,
                 keywords,  # type: ignore[arg-type]
                 "failed" if failed else "passed",
@@ -128,6 +133,8 @@ class FastLane:
             )
             if result != "passed" or testing.worker:
                 testing.annotate(item, report)
+            elif not self._every_report:
+                self._plain_pass = report
             hook.pytest_runtest_logreport(report=report)
         if self._every_report:
             hook.pytest_runtest_logfinish(nodeid=item.nodeid, location=location)

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from ..grading.row import Row
 
-Outcome = Literal["passed", "xfailed", "failed", "error"]
+Outcome = Literal["failed", "passed", "xfailed", "error"]
 
 
 def outcome(row: Row, field: str, modes: Mapping[str, Any]) -> Outcome:

@@ -119,7 +119,7 @@ def test_the_outcome_table_row_by_row(project, workers):
     by_pytest = project.record()["results"]
     scored = project.recon("score", "--recon-json=run.json")
     assert scored.returncode == 1
-    assert scored.stdout.endswith("3 failed, 5 passed, 2 xfailed, 2 error\n")
+    assert scored.stdout.endswith("3 failed, 5 passed, 2 xfailed, 2 errors\n")
     assert summary(scored.stdout) == summary(output)
     assert project.record()["results"] == by_pytest
 
