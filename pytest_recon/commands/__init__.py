@@ -1,6 +1,7 @@
 """The `recon` command. Each module here is a sub-command, with `add_arguments` and `run`."""
 
 import argparse
+import gc
 import io
 import os
 import pkgutil
@@ -26,6 +27,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parsed = parser.parse_args(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    gc.set_threshold(100_000)  # cases and rows live to the end, so looking them over is wasted
     try:
         return int(parsed.run(parsed))
     except BrokenPipeError:  # the reader, such as `head`, has what it wanted
