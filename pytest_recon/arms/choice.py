@@ -14,7 +14,7 @@ from ..suite.packet import Declined, Packet
 from ..suite.suite import Prompt, Reader, Suite
 from ..suite.values import canonical, plain
 from .config import place_of
-from .model import Model
+from .model import Model, user_message
 
 if TYPE_CHECKING:
     from .seller import Seller
@@ -77,12 +77,6 @@ def _spelling(value: Any) -> str:
     return value if isinstance(value, str) else canonical(value)
 
 
-def _message(prompt: Prompt, packet: Packet) -> str:
-    if not prompt.context:
-        return packet.text
-    return f"Context from our own records: {canonical(plain(packet.context))}\n\n{packet.text}"
-
-
 def _reading(choices: dict[str, Choice], pick: Callable[[str], Pick]) -> dict[str, Any]:
     """A pick without probabilities has a confidence of None, which a cascade takes as doubt."""
     values: dict[str, Any] = {}
@@ -108,7 +102,7 @@ def _lettered_reader(suite: Suite, prompt: Prompt, choices: dict[str, Choice], t
     others = _other_fields(suite, prompt, choices)
 
     def read(packet: Packet, model: Model) -> dict[str, Any]:
-        text = _message(prompt, packet)
+        text = user_message(prompt, packet)
         reading = _reading(choices, lambda name: _ask_lettered(model, choices[name], text, top))
         if others is None:
             return reading
@@ -205,7 +199,7 @@ def _typesafe_reader(suite: Suite, prompt: Prompt, choices: dict[str, Choice]) -
     unasked = Declined("TypeSafe only chooses among fixed options")
 
     def read(packet: Packet, model: Model) -> dict[str, Any]:
-        reply = model.complete("", _message(prompt, packet), schema={"questions": questions})
+        reply = model.complete("", user_message(prompt, packet), schema={"questions": questions})
         if reply.finish == "refused":
             raise Unanswered("refused", reply.text[:200])
         answers = json.loads(reply.text)

@@ -119,7 +119,8 @@ def _field_rows(result: dict[str, Any]) -> list[list[str]]:
 def _change(baseline: dict[str, int]) -> str:
     new = baseline["new"] + baseline["changed"]
     if new or baseline["fixed"]:
-        return f"{baseline['fixed']} fixed, {new} new"
+        moved = {"fixed": baseline["fixed"], "new": new}
+        return ", ".join(f"{number} {word}" for word, number in moved.items() if number)
     return f"{baseline['accepted']} accepted" if baseline["accepted"] else ""
 
 
@@ -144,10 +145,23 @@ def _directions(result: dict[str, Any]) -> Iterator[str]:
     if listed:
         yield from table(rows, "<>><")
     for name, gate in gates.items():
-        value = gate["value"]
-        at = "" if value is None else f" at {percent(value) if gate['at_least'] else f'{value:g}'}"
-        subset = " on a subset" if gate["status"] == "not evaluated" and gate["at_least"] else ""
-        yield from wrap(f"{name}: {_gate(gate)}{at}{subset}")
+        yield from wrap(f"{name}: {_gate(gate)}{_grounds(gate, result)}")
+
+
+def _grounds(gate: dict[str, Any], result: dict[str, Any]) -> str:
+    """The value that a gate judged, or why it had none."""
+    name, value, is_rate = gate["measure"], gate["value"], gate["at_least"] is not None
+    if value is not None:
+        return f" at {percent(value) if is_rate else f'{value:g}'}"
+    if gate["status"] != "not evaluated":
+        return ""
+    if is_rate:
+        labelled = name in ("all_right", *result["fields"]) or any(
+            name in row.get("unselected", ()) for row in result["rows"]
+        )
+        return " on a subset" if labelled else ": no case in this run labels it"
+    untried = name == "injection_flips" and "injection" not in result
+    return " without --recon-inject and an eligible case" if untried else ""
 
 
 def _gate(gate: dict[str, Any]) -> str:
