@@ -5,9 +5,9 @@ import json
 from pathlib import Path
 from typing import Any
 
-from pytest_recon.errors import ReconError
-from pytest_recon.reports.calibration import calibration_lines
-from pytest_recon.stats.settings import Costs, Settings
+from ..errors import ReconError
+from ..reports.calibration import calibration_lines
+from ..stats.settings import Costs, Settings
 
 HEADLINE = ("ece", "brier", "auroc")
 
@@ -83,8 +83,8 @@ def _costs(args: argparse.Namespace) -> Costs | None:
 
 
 def _from_table(args: argparse.Namespace, settings: Settings) -> list[dict[str, Any]]:
-    from pytest_recon.stats.calibration import calibrate
-    from pytest_recon.stats.predictions import read_predictions
+    from ..stats.calibration import calibrate
+    from ..stats.predictions import read_predictions
 
     if args.suite or args.arm or args.field:
         raise ReconError(f"{args.file}: a CSV file has no suite, arm or field. Leave those out.")
@@ -93,8 +93,9 @@ def _from_table(args: argparse.Namespace, settings: Settings) -> list[dict[str, 
 
 
 def _from_run(args: argparse.Namespace, settings: Settings) -> list[dict[str, Any]]:
-    from pytest_recon.record.history import load_record
-    from pytest_recon.stats.calibration import calibrate_result
+    from ..record.confidence import by_stage
+    from ..record.history import load_record
+    from ..stats.calibration import calibrate_result
 
     results = load_record(args.file)["results"]
     try:
@@ -102,7 +103,8 @@ def _from_run(args: argparse.Namespace, settings: Settings) -> list[dict[str, An
             data
             for result in results
             if args.suite in (None, result["suite"]) and args.arm in (None, result["arm"])
-            for data in calibrate_result(result, settings, args.field)
+            for stage in by_stage(result)
+            for data in calibrate_result(stage, settings, args.field)
         ]
     except KeyError as error:
         raise ReconError(

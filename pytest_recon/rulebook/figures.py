@@ -10,8 +10,8 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from pytest_recon.errors import ReconError
-from pytest_recon.files import read_toml
+from ..errors import ReconError
+from ..files import read_toml
 
 _FORM = (
     "Write each edition as [[name]] with source, read_on, second_hand, "

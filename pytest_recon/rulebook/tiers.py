@@ -11,9 +11,9 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StrictFloat, StrictInt, ValidationError
 
-from pytest_recon.errors import ReconError
-from pytest_recon.files import read_toml
-from pytest_recon.rulebook.decision import Decision
+from ..errors import ReconError
+from ..files import read_toml
+from .decision import Decision
 
 Text = Annotated[str, Field(min_length=1)]
 CheckFunction = Callable[..., Mapping[str, object] | None]
@@ -36,7 +36,6 @@ class _Check(_Entry):
     finding: Text
     needs: list[str] = []
     tolerances: dict[str, StrictInt | StrictFloat] = {}
-    stops_others: bool = False
     """Whenever it fires, some deciding check cannot run. Only `mutations` uses this."""
 
 
@@ -192,12 +191,10 @@ class TieredChecks:
         for index, check in enumerate(checks):
             before, after = checks[:index], checks[index + 1 :]
             yield f"drop {check.id}", self._with(checks=[*before, *after])
-            # The checks that it stops reach its tier anyway, so demoting it would change nothing.
-            redundant = check.stops_others and check.tier == self._data.incomplete
             edits: dict[str, dict[str, object]] = {
                 f"move {check.id} from {check.tier} to {tier.id}": {"tier": tier.id}
                 for tier in tiers
-                if tier.verdict != verdict_of[check.tier] and (tier.verdict or not redundant)
+                if tier.verdict != verdict_of[check.tier]
             }
             for name, value in check.tolerances.items():
                 for moved in (value - 1, value + 1):

@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from pytest_recon.stats.intervals import grouped_wilson
-from pytest_recon.stats.nulls import INCONCLUSIVE
-from pytest_recon.stats.ordinal import ordinal_scores
-from pytest_recon.stats.predictions import label_text, result_predictions
-from pytest_recon.stats.recalibration import recalibrate
-from pytest_recon.stats.sample import Data, Prediction, Sample
-from pytest_recon.stats.scores import Binned, auroc, multiclass_brier
-from pytest_recon.stats.settings import Settings
-from pytest_recon.stats.thresholds import certified_threshold, cheapest_threshold
+from .intervals import grouped_wilson
+from .nulls import INCONCLUSIVE
+from .ordinal import ordinal_scores
+from .predictions import label_text, result_predictions
+from .recalibration import recalibrate
+from .sample import Data, Prediction, Sample
+from .scores import Binned, auroc, multiclass_brier
+from .settings import Settings
+from .thresholds import certified_threshold, cheapest_threshold
 
 DEFAULTS = Settings()
 GRIDS = (0.1, 0.05, 0.01, 0.005, 0.001)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from pytest_recon.stats.intervals import ALPHA
-from pytest_recon.stats.sample import Array, Data, Sample
+from .intervals import ALPHA
+from .sample import Array, Data, Sample
 
 DRAWS = 2000
 LEAST_GROUPS = 20  # fewer cannot show how alike the rows of a group are

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from pytest_recon.stats.nulls import DRAWS, against, drawn_levels, shared_noise, undefined
-from pytest_recon.stats.sample import Array, Data, Sample
-from pytest_recon.stats.scores import MISCALIBRATED, UNDERCONFIDENT, equal_width_bins
-from pytest_recon.stats.settings import Settings
+from .nulls import DRAWS, against, drawn_levels, shared_noise, undefined
+from .sample import Array, Data, Sample
+from .scores import MISCALIBRATED, UNDERCONFIDENT, equal_width_bins
+from .settings import Settings
 
 
 def ordinal_scores(sample: Sample, levels: int, settings: Settings) -> Data:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import TypedDict
 
-from pytest_recon.stats.intervals import Z95, binomial_cdf, t95
+from .intervals import Z95, binomial_cdf, t95
 
 POWER_Z = 2.8  # standard errors that a two-sided 5% test detects four times in five
 MOST_EXACT_FLIPS = 200  # past this, counting every sign pattern is slow and changes nothing

@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from pytest_recon.cases.sheet import read_table
-from pytest_recon.errors import ReconError
-from pytest_recon.stats.sample import Prediction
+from ..cases.sheet import read_table
+from ..errors import ReconError
+from .sample import Prediction
 
 COLUMNS = ("true_label", "pred_label", "confidence")
 WHOLE_PACKET = "all_right"

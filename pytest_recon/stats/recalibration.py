@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pytest_recon.stats.intervals import t95
-from pytest_recon.stats.nulls import LEAST_GROUPS, few_groups
-from pytest_recon.stats.sample import LEAST_HELD_OUT, Array, Data, Sample
-from pytest_recon.stats.scores import MISCALIBRATED, Binned
-from pytest_recon.stats.settings import Settings
+from .intervals import t95
+from .nulls import LEAST_GROUPS, few_groups
+from .sample import LEAST_HELD_OUT, Array, Data, Sample
+from .scores import MISCALIBRATED, Binned
+from .settings import Settings
 
 SLOPES = (0.05, 20.0)  # a slope is one over a temperature
 LEAST_LABEL_ROWS = 100

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pytest_recon.stats.nulls import (
+from .nulls import (
     CELLS,
     DRAWS,
     against,
@@ -11,8 +11,8 @@ from pytest_recon.stats.nulls import (
     shared_noise,
     undefined,
 )
-from pytest_recon.stats.sample import Array, Data, Sample
-from pytest_recon.stats.settings import Settings
+from .sample import Array, Data, Sample
+from .settings import Settings
 
 MISCALIBRATED = "miscalibrated"
 UNDERCONFIDENT = "underconfident"  # a squared error below what the confidences themselves predict

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from pytest_recon.errors import ReconError
+from ..errors import ReconError
 
 MOST_BINS = 100
 

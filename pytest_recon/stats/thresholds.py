@@ -8,10 +8,10 @@ import math
 
 import numpy as np
 
-from pytest_recon.stats.intervals import ALPHA, binomial_cdf, t95
-from pytest_recon.stats.nulls import LEAST_GROUPS
-from pytest_recon.stats.sample import LEAST_HELD_OUT, Array, Data, Sample
-from pytest_recon.stats.settings import Costs
+from .intervals import ALPHA, binomial_cdf, t95
+from .nulls import LEAST_GROUPS
+from .sample import LEAST_HELD_OUT, Array, Data, Sample
+from .settings import Costs
 
 CURVE_STEPS = 10
 FIRST_CERTIFIED_SHARE = 0.1  # starting on fewer rows lets one unlucky error end the search

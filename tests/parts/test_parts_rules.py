@@ -144,9 +144,19 @@ def test_record(changes, verdict, indicators):
     assert record(changes).values == {"verdict": verdict, "indicators": indicators}
 
 
-def test_the_records_above_notice_every_mutation():
-    for change, mutant in RULES.mutations():
-        assert any(record(row, mutant).values != record(row).values for row, *_ in RECORDS), change
+def test_the_records_above_notice_every_mutation_that_can_matter():
+    unnoticed = [
+        change
+        for change, mutant in RULES.mutations()
+        if all(record(row, mutant).values == record(row).values for row, *_ in RECORDS)
+    ]
+    # Each of these stops another check from running, which gives the same verdict.
+    stoppers = (
+        "required_document_missing",
+        "specification_revision_unknown",
+        "part_not_in_catalogue",
+    )
+    assert unnoticed == [f"move {check} from evidence to informational" for check in stoppers]
 
 
 def test_a_record_gives_findings_and_the_checks_not_run():
