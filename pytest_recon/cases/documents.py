@@ -2,12 +2,19 @@
 
 import io
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..errors import ReconError
 from ..files import read_bytes, read_saved_text
 
+if TYPE_CHECKING:
+    from pypdf import PageObject
+
 MAX_PACKET_CHARACTERS = 20_000_000
 MAX_PAGES = 2_000
+# Images, and the strokes of outlined or handwritten letters. A rectangle is a background or a clip.
+_DRAWING = frozenset({b"Do", b"INLINE IMAGE", b"sh", b"scn", b"l", b"c", b"v", b"y"})
+_MOST_BOXES = 10
 
 
 def read_document(path: Path) -> str:
@@ -28,29 +35,29 @@ def too_long() -> str:
 def _read_pdf(path: Path) -> str:
     pages = _pdf_pages(path)
     # A packet with a page missing would be scored as if the reader had seen all of it.
-    if blank := [str(number) for number, text in enumerate(pages, 1) if not text.strip()]:
-        listed = ", ".join(blank[:10]) + (", ..." if len(blank) > 10 else "")
-        where = "this PDF has" if len(blank) == len(pages) else f"page {listed} of this PDF has"
+    if scans := [str(number) for number, text in enumerate(pages, 1) if text is None]:
+        listed = ", ".join(scans[:10]) + (", ..." if len(scans) > 10 else "")
+        where = "this PDF has" if len(scans) == len(pages) else f"page {listed} of this PDF has"
         raise ReconError(
             f"{path}: {where} no text layer, as a scan has none. Run it through OCR (such as "
-            "ocrmypdf), and remove pages that are blank."
+            "ocrmypdf), and remove pages that have no words."
         )
     # A broken font map can yield half of a surrogate pair, which no file or request can hold.
-    return "\n\n".join(pages).encode(errors="replace").decode()
+    return "\n\n".join(filter(None, pages)).encode(errors="replace").decode()
 
 
-def _pdf_pages(path: Path) -> list[str]:
+def _pdf_pages(path: Path) -> list[str | None]:
     from pypdf import PdfReader
     from pypdf.errors import FileNotDecryptedError
 
     data = io.BytesIO(read_bytes(path))
-    texts: list[str] = []
+    texts: list[str | None] = []
     try:
         pages, size = PdfReader(data).pages, 0
         if len(pages) <= MAX_PAGES:
             for page in pages:
-                texts.append(page.extract_text())
-                if (size := size + len(texts[-1])) > MAX_PACKET_CHARACTERS:
+                texts.append(_page_text(page))
+                if (size := size + len(texts[-1] or "")) > MAX_PACKET_CHARACTERS:
                     break
             return texts
     except FileNotDecryptedError:
@@ -59,3 +66,13 @@ def _pdf_pages(path: Path) -> list[str]:
         cure = "Export it again, or save its text as .txt."
         raise ReconError(f"{path}: cannot be read as a PDF ({error!s:.80}). {cure}") from None
     raise ReconError(f"{path}: this PDF is over the limit of {MAX_PAGES:,} pages. Split it.")
+
+
+def _page_text(page: "PageObject") -> str | None:
+    """Empty for a blank page, and None for one that shows something but has no text."""
+    if (text := page.extract_text()).strip():
+        return text
+    content = page.get_contents()
+    operators = [] if content is None else [operator for _, operator in content.operations]
+    is_drawn = not _DRAWING.isdisjoint(operators) or operators.count(b"re") > _MOST_BOXES
+    return None if is_drawn or page.annotations else ""

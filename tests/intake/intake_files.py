@@ -60,7 +60,7 @@ def workbook(path, rows, **formats):
 
 
 def pdf(path, *pages, password=None):
-    """A page given as None has a drawing and no text."""
+    """A page given as None has a drawing and no text, and one given as "" is blank."""
     writer = PdfWriter()
     font = _names(Type="/Font", Subtype="/Type1", BaseFont="/Helvetica")
     for text in pages:
@@ -68,9 +68,8 @@ def pdf(path, *pages, password=None):
         fonts = DictionaryObject({NameObject("/F1"): font})
         page[NameObject("/Resources")] = DictionaryObject({NameObject("/Font"): fonts})
         content = ContentStream(None, None)
-        content.set_data(
-            f"BT /F1 12 Tf 20 200 Td ({text}) Tj ET".encode() if text else b"0 0 9 9 re f"
-        )
+        written = f"1 g 0 0 300 300 re f 0 g BT /F1 12 Tf 20 200 Td ({text}) Tj ET"
+        content.set_data(b"0 0 m 9 9 l S" if text is None else written.encode())
         page.replace_contents(content)
     if password:
         writer.encrypt(password)

@@ -43,6 +43,32 @@ def test_a_byte_order_mark_changes_nothing(tmp_path, name, content):
     assert load(tmp_path / name, content.encode("utf-8-sig")) == load(tmp_path / name, content)
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding", "loads"),
+    [
+        ("Total £42.50", "cp1252", True),
+        ("perché è così", "cp1252", True),
+        ("Győr számla fizetendő", "cp1250", True),
+        ("Счёт за обед в ресторане", "cp1251", True),
+        ("청구서 합계 금액입니다", "cp949", True),
+        ("Taxi in Łódź", "cp1250", False),
+        ("Total 40 Kč", "cp1250", False),
+        ("Taxi for José", "mac-roman", False),
+        ("Peña, Muñoz, García", "mac-roman", False),
+        ("Öğle yemeği fişi", "cp1254", False),
+        ("Café ".encode().decode("cp1252") + "Café", "cp1252", False),
+    ],
+)
+def test_a_code_page_is_read_rightly_or_refused(tmp_path, text, encoding, loads):
+    english = "The claim was received on the third of the month with its receipt.,1\n" * 30
+    content = f'text,quantity\n{english}"{text}",1\n'.encode(encoding)
+    if loads:
+        assert load(tmp_path / "s.csv", content)[-1].text == text
+    else:
+        with pytest.raises(ReconError, match=r"s.csv:32: .*Save the file as UTF-8"):
+            load(tmp_path / "s.csv", content)
+
+
 def test_empty_cells_context_and_drafts(tmp_path):
     content = "text,quantity,paid_on,Ack,draft\na,,,Rejected,\nb,2,2026-03-03,,yes\n"
     first, second = load(tmp_path / "s.csv", content, context=Register)
@@ -123,7 +149,7 @@ def test_workbooks_that_would_lose_labels_are_refused(tmp_path):
 def test_documents_are_found_from_the_case_file(tmp_path, monkeypatch):
     folder = tmp_path / "cases" / "in"
     folder.mkdir(parents=True)
-    pdf(folder / "one.PDF", "Total 42", "Signed")
+    pdf(folder / "one.PDF", "Total 42", "", "Signed")
     (folder / "two.txt").write_bytes("Señor\r\n".encode("cp1252"))
     monkeypatch.chdir(folder)
     cases = load(tmp_path / "cases" / "s.csv", "file,quantity\nin\\one.PDF,1\nin/two.txt,2\n")
@@ -135,6 +161,7 @@ def test_documents_are_found_from_the_case_file(tmp_path, monkeypatch):
     [
         ("d.pdf", lambda path: pdf(path, None), "d.pdf: this PDF has no text layer"),
         ("d.pdf", lambda path: pdf(path, "a", None, "c"), "d.pdf: page 2 of this PDF has no text"),
+        ("d.pdf", lambda path: pdf(path, "", ""), "d.pdf: this document is empty"),
         ("d.pdf", lambda path: pdf(path, "a", password="x"), "d.pdf: this PDF needs a password"),
         ("d.pdf", lambda path: pdf(path, *"abcd"), "d.pdf: .*limit of 3 pages"),
         ("d.pdf", lambda path: path.write_bytes(b"%PDF-1.4\n"), "d.pdf: cannot be read as a PDF"),
