@@ -97,6 +97,7 @@ def test_the_fingerprint_follows_the_data_and_not_the_layout(load):
         (edition('from = "2025-01-01"'), "period.from"),
         (edition("from = 2025-02-01, to = 2025-01-01"), "before it starts"),
         (edition("", values=""), "values"),
+        (edition("", values='by_size = { two = ["1,200"] }'), "by_size.two is the text '1,200'"),
         (YEAR_2025 + edition("from = 2025-12-31"), "overlap"),
         ("mileage = 0.1", "not a list of editions"),
         ("[[mileage", "not valid TOML"),

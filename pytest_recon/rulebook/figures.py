@@ -1,6 +1,7 @@
 """Dated figures: limits and rates that each hold for a period and name their source."""
 
 import hashlib
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from decimal import Decimal
@@ -17,6 +18,7 @@ _FORM = (
     "Write each edition as [[name]] with source, read_on, second_hand, "
     "period = { from = DATE, to = DATE } and its values"
 )
+_QUOTED_NUMBER = re.compile(r"-?\$?(?!0\d)\d[\d,]*+(?:\.\d+)?%?")
 
 
 class Period(BaseModel):
@@ -143,19 +145,20 @@ def _read_editions(path: Path, name: str, tables: object) -> Iterator[Edition]:
     about = Edition.model_fields.keys() - {"name", "values"}
     for number, table in enumerate(tables, 1):
         stated = {key: value for key, value in table.items() if key in about}
-        values = {key: _exact(value) for key, value in table.items() if key not in about}
+        place = f"{path}: edition {number} of {name}"
+        values = {k: _exact(v, f"{place}: {k}") for k, v in table.items() if k not in about}
         try:
             yield Edition.model_validate({**stated, "name": name, "values": values})
         except ValidationError as error:
             faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
-            raise ReconError(
-                f"{path}: edition {number} of {name}: {'; '.join(faults)}. {_FORM}"
-            ) from None
+            raise ReconError(f"{place}: {'; '.join(faults)}. {_FORM}") from None
 
 
-def _exact(value: object) -> object:
+def _exact(value: object, place: str) -> object:
     if isinstance(value, dict):
-        return {key: _exact(item) for key, item in value.items()}
+        return {key: _exact(item, f"{place}.{key}") for key, item in value.items()}
     if isinstance(value, list):
-        return [_exact(item) for item in value]
+        return [_exact(item, place) for item in value]
+    if isinstance(value, str) and _QUOTED_NUMBER.fullmatch(value):  # "20" * 12 would be no error
+        raise ReconError(f"{place} is the text {value!r}; write the bare number, with no quotes")
     return Decimal(str(value)) if isinstance(value, float) else value
