@@ -40,6 +40,14 @@ def read_predictions(path: Path) -> list[Prediction]:
         rows.append(Prediction(expected == got, confidence, group, expected, got or None))
     if all(row.confidence is None for row in rows):
         raise ReconError(f"{path}: no row has a confidence. Add one row for each prediction.")
+    true = {row.expected or "" for row in rows}
+    spellings = {label.casefold(): label for label in sorted(true)}
+    for got in sorted({row.got for row in rows if row.got} - true):
+        if got.casefold() in spellings:  # else each such right answer would count as wrong
+            raise ReconError(
+                f"{path}: pred_label has {got!r} where true_label has "
+                f"{spellings[got.casefold()]!r}. Spell them alike, or apart by more than case."
+            )
     return rows
 
 

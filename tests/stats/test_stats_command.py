@@ -101,6 +101,7 @@ def test_a_group_column_is_honoured(figures, saved):
         (HEADER + "a,a,nan\n", "", "answers.csv:2: the confidence 'nan'"),
         (HEADER + "a,a,\n", "", "answers.csv:2: the confidence ''"),
         (HEADER + ",a,0.5\n", "", "answers.csv:2: true_label is empty"),
+        (HEADER + "TRUE,True,0.5\n", "", "pred_label has 'True' where true_label has 'TRUE'"),
         (HEADER + "a,,\n", "", "no row has a confidence"),
         (HEADER, "", "no row has a confidence"),
         ("true_label,confidence\na,0.5\n", "", "no column is named pred_label"),
