@@ -14,13 +14,17 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from ..errors import ReconError
-from .labels import TRUTHS, LabelReader, loose
+from .labels import TRUTHS, LabelReader, loose, squash
 from .notation import Ambiguous, Unreadable, read_number
 from .sheet import open_table
 from .sheet_cases import CASE_COLUMNS, PACKET_COLUMNS
 
 MOST_OPTIONS = 12
 _TYPES = {int: "int", Decimal: "Decimal", date: "date", datetime: "datetime"}
+_LOOKS = {
+    date: re.compile(r"\d{1,4}[ ./-](?:\d\d?|[^\W\d]{3,9})[ ./-]\d{2,4}"),
+    Decimal: re.compile(r"[-($€£]*+(?!0\d)\d[\d.,]*+ ?[%€)]?"),
+}
 _NOT_A_LABEL = re.compile(r"context\..*|notes|comments?|remarks?")
 
 
@@ -28,6 +32,8 @@ class Draft(NamedTuple):
     fields: dict[str, str]
     """Each field's annotation, as source code."""
     documents: list[str]
+    doubts: list[str]
+    """Why each column that looks like dates or numbers is text."""
 
 
 def draft_suite(path: Path, locale: str | None) -> Draft:
@@ -36,17 +42,24 @@ def draft_suite(path: Path, locale: str | None) -> Draft:
     if "text" not in sheet.names and "file" not in sheet.names:
         cure = "Name the column of packets `text`, or the column of their file names `file`."
         raise ReconError(f"{place}: there is no packet. {cure}")
-    fields = {}
+    fields, doubts, headers = {}, [], dict[str, str]()
     for header in sheet.names:
         if header in PACKET_COLUMNS or header in CASE_COLUMNS or _NOT_A_LABEL.fullmatch(header):
             continue
         name = _field_name(header, place)
+        if (twin := headers.setdefault(squash(name), header)) != header:
+            raise ReconError(
+                f"{place}: columns {twin!r} and {header!r} name one field. Rename one."
+            )
         if cells := {line: row[header] for line, row in rows if row[header].strip()}:
             kind = _annotation(path, name, cells, locale)
+            if kind == "str" or kind.startswith("Literal"):
+                doubts += _doubts(path, name, cells, locale)
             fields[name] = kind if len(cells) == len(rows) else f"{kind} | None"
     if not fields:
         raise ReconError(f"{place}: there are no labels. Add a column for each field, filled in.")
-    return Draft(fields, [name for _, row in rows if (name := row.get("file", "").strip())])
+    documents = [name for _, row in rows if (name := row.get("file", "").strip())]
+    return Draft(fields, documents, doubts)
 
 
 def _field_name(header: str, place: str) -> str:
@@ -61,8 +74,10 @@ def _annotation(path: Path, name: str, cells: dict[int, str], locale: str | None
     values = [cell.strip() for cell in cells.values()]
     if all(loose(value) in TRUTHS for value in values):
         return "bool"
-    # 00123 is a code, and a number would lose its zeros.
-    for kind in () if any(re.fullmatch(r"0\d+", value) for value in values) else _TYPES:
+    # 00123 and +44 20 are codes, and a number would lose their start.
+    for kind in (
+        () if any(re.fullmatch(r"0\d+|\+\d+ [\d ]+", value) for value in values) else _TYPES
+    ):
         if _all_fit(path, name, kind, cells, locale):
             return _TYPES[kind]
     spellings = Counter(values).most_common()
@@ -71,6 +86,23 @@ def _annotation(path: Path, name: str, cells: dict[int, str], locale: str | None
         quoted = (json.dumps(option, ensure_ascii=False) for option in sorted(options.values()))
         return f"Literal[{', '.join(quoted)}]"
     return "str"
+
+
+def _doubts(path: Path, name: str, cells: dict[int, str], locale: str | None) -> list[str]:
+    """One `N/A` makes a column text, in which $5.00 and 5 would be two answers."""
+    for kind, look in _LOOKS.items():
+        if 2 * sum(bool(look.fullmatch(cell.strip())) for cell in cells.values()) >= len(cells):
+            for line, cell in cells.items():
+                try:
+                    LabelReader(locale, cell=True).field(name, FieldInfo(annotation=kind), cell)
+                except Ambiguous:
+                    continue
+                except Unreadable as fault:
+                    why = f"{path}:{line} has {cell!r:.40}, and {fault}"
+                    return [
+                        f"`{name}` is text, not {_TYPES[kind]}, so it must match exactly: {why}."
+                    ]
+    return []
 
 
 def _all_fit(path: Path, name: str, kind: type, cells: dict[int, str], locale: str | None) -> bool:

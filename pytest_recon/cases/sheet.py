@@ -39,7 +39,8 @@ def open_table(path: Path, wanted: Collection[str]) -> Table:
     line, header = next(rows, (0, []))
     if not line:
         listed = ", ".join([name for name in wanted if "." not in name][:12])
-        raise ReconError(f"{path}: found no header row. Add one that names the columns: {listed}.")
+        cure = f"Add one, or rename its columns. The known names include: {listed}."
+        raise ReconError(f"{path}: found no header row with a known name. {cure}")
     names = [spellings.get(squash(cell), "_".join(cell.lower().split())) for cell in header]
     seen = set()
     for name in filter(None, names):

@@ -69,6 +69,8 @@ def _from_sheet(root: Path, sheet: Path, name: str | None, locale: str | None) -
     files = {} if in_place else _with_documents(sheet, draft.documents, f"cases/{name}")
     install(root, name, _declaration(name, draft.fields, locale), files)
     print("Fields:", *(safe(f"  {name}: {kind}") for name, kind in draft.fields.items()), sep="\n")
+    for doubt in draft.doubts:
+        print(safe(doubt))
     if not in_place:
         print(safe(f"The cases are the copy, cases/{name}/{sheet.name}. Add rows there."))
     print("Next: check those types, then pytest --arm=paid")
@@ -132,6 +134,8 @@ def install(root: Path, name: str, declaration: str, files: dict[str, bytes]) ->
     print("Wrote", ", ".join(dict.fromkeys("/".join(path.split("/")[:2]) for path in new)))
     if home != "conftest.py":
         print(f"conftest.py is as it was; {HOOK} for this suite is in {home}.")
+    if b".env" not in read_bytes(root / ".gitignore"):
+        print(".gitignore is as it was. Add .env to it before you put a key in that file.")
     if "recon" not in read_toml(root / "pyproject.toml").get("tool", {}):
         print(f"For a live run, add this to pyproject.toml:\n\n{arms}")
 

@@ -33,11 +33,12 @@ def test_in_an_empty_folder(project):
     assert contents(project.path) == before
 
 
-def test_in_a_project_nothing_is_overwritten(project, workers):
+def test_in_a_project_nothing_is_overwritten(project, workers, capsys):
     for name, text in OWN.items():
         project.write(name, text)
     before = contents(project.path)
     assert main(["init"]) == 0
+    assert "Add .env" in capsys.readouterr().out
     assert before.items() <= contents(project.path).items()
     project.pytest("--arm=floor", *workers).assert_outcomes(passed=7)
 
@@ -80,6 +81,7 @@ def test_from_a_sheet_is_ready_for_the_paid_arm(project, provider, labels, monke
     [
         ("", "", "My Labels.csv:2: `due_date` is '03/04/2026'"),
         ("File", "Scan;Id", "Name the column of packets"),
+        ("Due date", "Total ($)", "'total' and 'total_($)' name one field"),
         ("Due date", "2nd", "'2nd' cannot name a field"),
         ("b.txt;$5.00;1,200;", "x.txt;$5.00;1,200;soon", "x.txt: cannot be read"),
     ],
@@ -90,3 +92,13 @@ def test_a_doubtful_sheet_writes_nothing(project, labels, capsys, old, new, mess
     assert main(["init", "--from", labels.name]) == 2
     assert message in capsys.readouterr().err
     assert contents(project.path) == before
+
+
+def test_a_column_left_as_text_says_why(project, capsys):
+    rows = "text,total,due,phone\na,$5.00,3/14/26,+1 555 123 456\nb,N/A,3/15/26,+1 555 123 457"
+    assert main(["init", "--from", project.write("s.csv", rows).name]) == 0
+    said = capsys.readouterr().out
+    assert "`total` is text, not Decimal, so it must match exactly: s.csv:3 has 'N/A'" in said
+    assert "s.csv:2 has '3/14/26', and its century is not stated" in said
+    assert "phone: str" in said
+    assert "`phone`" not in said
