@@ -55,7 +55,9 @@ def chain(notes: Notes, registers: Registers) -> list[HandOff]:
     found: dict[tuple[str, str, str | None], HandOff] = {}
     for is_custody, group in groupby(notes.statements, _speaks_of_custody):
         statements = list(group)
-        links = _hand_offs(statements, notes) if is_custody else []
+        if not is_custody:
+            continue
+        links = _hand_offs(statements, notes)
         _attach(links, statements)
         for link in links:
             ends = registers.party(link.sender.value), registers.party(link.receiver.value)
@@ -88,9 +90,11 @@ def _hand_offs(statements: list[Statement], notes: Notes) -> list[HandOff]:
 
 
 def _speaks_of_custody(statement: Statement) -> bool:
-    if statement.has("NOTE") or any(token.topic == "CHAIN" for token in statement.tokens):
+    if statement.has("NOTE") or "CHAIN" in [token.topic for token in statement.tokens]:
         return True
-    if statement.label_has("from|to") and statement.label_has("NUM") and statement.has("PARTY"):
+    if not statement.has("PARTY"):
+        return False
+    if statement.label_has("from|to") and statement.label_has("NUM"):
         return True
     parties = [t for t in statement.tokens if t.tag == "PARTY" and t.topic != "LETTER"]
     moves = statement.has(f"(?:{GIVES}|{TAKES}|went|came|to PARTY)") and statement.has("DATE")

@@ -10,6 +10,7 @@ from .vocabulary import word_list
 MONTHS = word_list(
     "january february march april may june july august september october november december"
 )
+_MONTH_NUMBERS = {month[:3]: number for number, month in enumerate(MONTHS, 1)}
 _ORDINALS = word_list(
     "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth "
     "fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
@@ -41,12 +42,14 @@ def month_comes_first(spellings: Sequence[str]) -> bool | None:
 
 def parse_date(spelling: str, month_first: bool, near: date) -> date | None:
     """A date with no year takes the year that puts it closest to `near`."""
+    with suppress(ValueError):
+        return date.fromisoformat(spelling)
     text = re.sub(r"t[\d:]{5,8}z?$", "", spelling.lower())
-    text = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", text)
+    text = f"{text[:4]}-{text[4:6]}-{text[6:]}" if text.isdigit() else text
     words = re.findall(r"(?:twenty-|thirty-)?[a-z]+", text)
     numbers = [_ORDINALS.index(word) + 1 for word in words if word in _ORDINALS]
     numbers += map(int, re.findall(r"\d+", text))
-    named = [n for word in words for n, month in enumerate(MONTHS, 1) if month[:3] == word[:3]]
+    named = [_MONTH_NUMBERS[word[:3]] for word in words if word[:3] in _MONTH_NUMBERS]
     if numbers[0] > 1000:
         years, month, day = numbers[:1], (named or numbers[1:])[0], numbers[-1]
     elif named:

@@ -120,7 +120,8 @@ def _leads(mention: Token) -> bool:
 def _tag_lone_references(notes: Notes) -> None:
     """Make a reference that stands alone, such as "IR-6634 is enclosed", mention its document."""
     kind_of: dict[str, str] = {}
-    for token in notes.tokens("REF"):
+    references = notes.tokens("REF")
+    for token in references:
         kind = _REF_PREFIXES.get(token.value.partition("-")[0]) or kind_of.get(token.value)
         named = [other for other in token.before()[-5:] if other.tag in DOCUMENTS]
         if named and kind in (None, named[-1].tag) and not token.follows(r"PARTY(?: \S+)?"):
@@ -129,7 +130,7 @@ def _tag_lone_references(notes: Notes) -> None:
             claim([token])
         elif kind:
             token.tag = kind
-    for statement in notes.statements:
+    for statement in {token.statement for token in references}:
         statement.settle(statement.tokens)
 
 
@@ -138,8 +139,8 @@ def _stances(notes: Notes) -> dict[Token, str]:
     stances = {}
     listing: str | None = None
     for statement, following in zip(notes.statements, [*notes.statements[1:], None], strict=False):
-        only_names = not statement.has(r"DATE|PART|LOT|PARTY|\S+ : \S+")
-        if statement.label_length or not only_names or not statement.opens_line:
+        is_item = statement.opens_line and not statement.label_length
+        if not is_item or statement.has(r"DATE|PART|LOT|PARTY|\S+ : \S+"):
             listing = _kind_of_list(statement)
         elif statement.is_heading and not statement.heading:
             listing = "listed" if statement.has(f"{_PAPERS}|{HELD}") else None

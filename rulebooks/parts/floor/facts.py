@@ -136,7 +136,7 @@ def dates(notes: Notes, received_on: date) -> dict[str, object]:
 
 
 def date_code(notes: Notes) -> str | None:
-    numbers = [n for n in notes.tokens("NUM") if re.fullmatch(r"\d{4}", n.text)]
+    numbers = [n for n in notes.tokens("NUM") if len(n.text) == 4 and n.text.isdigit()]
     cue = r"(?:CODE|(?<!supplier )(?<!vendor )code|coded|date-coded|stamped|marked|week|wk|date cd)"
     cued = [
         n
@@ -159,6 +159,8 @@ def specification(notes: Notes) -> dict[str, object]:
             spec.value = joined[1]
             revisions.append(Token("REV", joined[2], joined[2], topic=spec.topic))
     for token in notes.tokens(r"[a-z]{1,2}|NUM|rev-[a-z]"):
+        if not token.statement.has(f"SPEC|{_REVISION}|rev-[a-z]"):
+            continue
         if token.in_label and token.statement.label_has(_REVISION) and not token.follows(_REVISION):
             continue
         if token.follows(

@@ -13,10 +13,14 @@ _SHORT_LABEL = re.compile(r"[^:.,]{1,30}:(?!\d)")
 _BULLET = re.compile(r"[-*•#=\[]|\(?\w{1,2}[.)] ")
 _RULE = re.compile(r"[-=|+: ]+")
 _JOINT = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z]|\d\b)|(?<=[a-zA-Z]{2})\.(?=[a-zA-Z]{2})")
-_QUOTED_CELL = re.compile(r'(?<=[^\s][,;])"[^"]{1,2000}"(?=[,;]|\r?$)', re.MULTILINE)
+_QUOTED_CELL = re.compile(r'"(?<=[^\s][,;]")[^"]{1,2000}"(?=[,;]|\r?$)', re.MULTILINE)
+_UNDERSCORE = re.compile(r"_(?<=[^\W_]_)(?=[^\W_])")
+_OTHER_LABEL = re.compile(r"([^\t=|]{1,60}?) ?(?:\t|=(?![=>])|\||\.{3,}+)(?=.*\w)")
+_KEY = re.compile(r'"\w{1,40}":')
+_SPACES = re.compile("  +")
 _DATUM = re.compile(r"\d{3}")
 _QUESTION = re.compile(r"^([^:?.]{1,80})\?\s++(?=\w)")
-_GAP = re.compile(r"(?<=[^\s:=|.]) {3,}+(?=[^\s:=|])")
+_GAP = re.compile(r" (?<=[^\s:=|.] ) {2,}+(?=[^\s:=|])")
 _LINES_IN_A_FORM = 6
 _WORDS_IN_A_ROW = 14
 _WRAPPED_AT_LEAST = 45
@@ -47,7 +51,7 @@ def _rows(text: str) -> list[str]:
     aligned = [row for row in rows if _GAP.search(row) and len(row.split()) <= _WORDS_IN_A_ROW]
     if len(aligned) >= _LINES_IN_A_FORM // 2 and 2 * len(_GAP.findall(text)) < len(text.split()):
         rows = [_GAP.sub(" | ", row) for row in rows]
-    return [re.sub(" +", " ", row) for row in rows]
+    return [_SPACES.sub(" ", row) for row in rows]
 
 
 def _untabled(rows: list[str]) -> Iterator[str]:
@@ -74,6 +78,8 @@ def _untabled(rows: list[str]) -> Iterator[str]:
 def _header(row: str, below: str) -> tuple[list[str], str]:
     """The row's cells and delimiter, if it names the columns of the row below."""
     delimiter = max(",;\t|", key=row.count)
+    if delimiter not in row or delimiter not in below:
+        return [], delimiter
     cells = _cells(row, delimiter)
     if len(cells) == 2:
         names_columns = cells[1].lower() in ("value", "entry", "detail", "details")
@@ -102,10 +108,10 @@ def _cells(row: str, delimiter: str) -> list[str]:
 
 def _tidy(line: str) -> str:
     indent = " " if line[:1].isspace() else ""
-    line = re.sub(r"(?<=[^\W_])_(?=[^\W_])", " ", line.strip())
-    if not _LABEL.match(line):
-        line = re.sub(r"^([^\t=|]{1,60}?) ?(?:\t|=(?![=>])|\||\.{3,}+)(?=.*\w)", r"\1: ", line)
-    line = re.sub(r'"(\w{1,40})":', lambda key: _JOINT.sub(" ", key[0]), line)
+    line = _UNDERSCORE.sub(" ", line.strip())
+    if not _LABEL.match(line) and (label := _OTHER_LABEL.match(line)):
+        line = f"{label[1]}: {line[label.end() :]}"
+    line = _KEY.sub(lambda key: _JOINT.sub(" ", key[0]), line)
     if label := _LABEL.match(line):
         line = _JOINT.sub(" ", label[0]) + line[label.end() :]
     return indent + " ".join(line.split())

@@ -8,7 +8,7 @@ from itertools import islice
 
 from ..names import COMPANY_SUFFIXES, party_words
 from ..registers import Registers
-from .tokens import Notes, Statement, Token
+from .tokens import Memo, Notes, Statement, Token
 from .vocabulary import APPOINTS, GIVES, MADE, SIGNS, TAKES
 
 Words = tuple[str, ...]
@@ -42,6 +42,7 @@ _TRADE = (
 )
 _BRACKETED = rf"(?:[a-z]+ \) )?(?:{'|'.join(sorted(COMPANY_SUFFIXES))})"
 _LONGEST_NAME = 8
+_WORDS = Memo(party_words)
 
 
 class _Directory:
@@ -50,7 +51,7 @@ class _Directory:
     def __init__(self, names: Iterable[str]) -> None:
         self.by_first_word: dict[str, dict[Words, str]] = defaultdict(dict)
         for name in names:
-            if words := party_words(name):
+            if words := _WORDS[name]:
                 self.by_first_word[words[0]].setdefault(words, name)
 
     def starting(self, word: str) -> dict[Words, str]:
@@ -78,6 +79,7 @@ def tag_parties(notes: Notes, registers: Registers) -> None:
     runs = [_without_opener(run, inside, registered) for run in runs]
     written = _Directory(_spelling(run) for run in runs if _is_company(run, registered))
     named = _Directory(_spelling(run) for run in runs if len(run) > 1 and not run[0].in_label)
+    retagged = set()
     for run in runs:
         first, spelling = run[0], _spelling(run)
         if full := _in_full(run, written, registered):
@@ -97,13 +99,13 @@ def tag_parties(notes: Notes, registers: Registers) -> None:
         first.tag, first.text, first.value = tag, _spelling(run), spelling
         for token in run[1:]:
             token.tag = ""
-    for statement in notes.statements:
-        for token in statement.tokens:
-            if _means_the_buyer(token):
-                token.tag, token.value = "PARTY", registers.buyer
-        statement.label_length = sum(
-            bool(t.tag) for t in statement.tokens[: statement.label_length]
-        )
+        retagged.add(first.statement)
+    for word in filter(_means_the_buyer, notes.tokens("we|here|us|ourselves|our")):
+        word.tag, word.value = "PARTY", registers.buyer
+        retagged.add(word.statement)
+    for statement in retagged:
+        label = statement.tokens[: statement.label_length]
+        statement.label_length = sum(bool(token.tag) for token in label)
         statement.settle(token for token in statement.tokens if token.tag)
 
 
@@ -120,7 +122,7 @@ def _means_the_buyer(word: Token) -> bool:
 
 
 def _spelling(run: list[Token]) -> str:
-    return " ".join(token.text for token in run).replace("( ", "(").replace(" )", ")")
+    return " ".join([token.text for token in run]).replace("( ", "(").replace(" )", ")")
 
 
 def _around(token: Token) -> Words:
@@ -134,8 +136,10 @@ def _runs(
     known_until = 0
     uncased = not any(token.text.istitle() for token in statement.tokens)
     for token in statement.tokens:
-        short_form = uncased and bool(registered.starting(token.tag))
-        if known := _registered_length(token, registered) or short_form:
+        may_be_known = token.tag in registered.by_first_word
+        if not (run or may_be_known or (token.text[:1].isupper() and not token.tag.isupper())):
+            continue
+        if known := may_be_known and (_registered_length(token, registered) or uncased):
             known_until = token.place + known
         suffix = bool(run) and token.tag in COMPANY_SUFFIXES
         joins = bool(run) and token.tag == "and" and _around(token) in joined
@@ -158,8 +162,7 @@ def _runs(
 
 def _registered_length(token: Token, registered: _Directory) -> int:
     """How many tokens from here spell a registered name, in whatever case."""
-    if not (names := registered.starting(token.tag)):
-        return 0
+    names = registered.starting(token.tag)
     tags = (token.tag, *(other.tag for other in token.after()))
     return next((n for n in range(_LONGEST_NAME, 0, -1) if tags[:n] in names), 0)
 
@@ -176,7 +179,7 @@ def _without_opener(run: list[Token], inside: _Directory, registered: _Directory
 
 
 def _is_company(run: list[Token], registered: _Directory) -> bool:
-    if registered.holds(party_words(_spelling(run))):
+    if registered.holds(_WORDS[_spelling(run)]):
         return True
     if (
         len(run) == 1
@@ -189,7 +192,7 @@ def _is_company(run: list[Token], registered: _Directory) -> bool:
 
 def _in_full(run: list[Token], written: _Directory, registered: _Directory) -> str | None:
     """The one full name that a short form stands for. A look-alike name is left as it is."""
-    words = party_words(_spelling(run))
+    words = _WORDS[_spelling(run)]
     if not words or run[-1].tag in COMPANY_SUFFIXES or registered.holds(words):
         return None
     names = written.starting(words[0])

@@ -127,13 +127,13 @@ def _totalled(counts: list[Token]) -> list[Token]:
     totals: list[Token] = []
     for number in counts:
         previous = totals[-1] if totals and totals[-1] in number.before()[-2:] else None
-        boxes = [t for t in number.before() if t.tag == "NUM" and t.precedes(_BOXES)]
         if previous and number.follows("NUM [x×]"):
             number.value *= claim([totals.pop()])[0]
         elif previous and number.follows(r"NUM (?:and|\+|plus)") and not number.precedes(_OWNED):
             number.value += claim([totals.pop()])[0]
-        elif boxes and (number.follows(_EACH_BEFORE) or number.precedes(_EACH_AFTER)):
-            number.value *= boxes[-1].value
+        elif number.follows(_EACH_BEFORE) or number.precedes(_EACH_AFTER):
+            boxes = [t.value for t in number.before() if t.tag == "NUM" and t.precedes(_BOXES)]
+            number.value *= boxes[-1] if boxes else 1
         totals.append(number)
     return totals
 

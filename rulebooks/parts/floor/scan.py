@@ -39,37 +39,44 @@ _NUMBER_WORDS = {word: n for n, word in enumerate(_SMALL)} | {
 _SCALES = {"dozen": 12, "hundred": 100, "thousand": 1000}
 _NUMBER_WORD = rf"(?:{'|'.join([*_NUMBER_WORDS, *_SCALES])})\b"
 
-_TOKEN = re.compile(
-    "|".join(
-        f"(?P<{kind}>{pattern})"
-        for kind, pattern in {
-            "DATE": DATE,
-            "ID": r"(?!(?:x|qty|dc)\d)[a-z]{1,6}(?:-[a-z]{1,4})?[-/]?(?=[\d-]{3})\d\w*(?:-\w+)*",
-            **{kind: rf"(?:{names})\b" for kind, names in _DOCUMENT_NAMES.items()},
-            "CODE": r"(?:date[- ]?code|d/c|dc|yyww)(?![a-z])",
-            "MEASURE": r"\d++(?:[.:]\d+)+|\d++ ?(?:%|°|[ap]m\b)|\d++(?:st|nd|rd|th)\b|\d{10,}"
-            r"|0\d{2,4} \d{3} ?\d{3,4}\b"
-            r"|(?:[a-z]|\d++)(?:-\d+)++(?!\w)|(?-i:[A-W]\d\d?(?: \d[A-Z]{2})?)\b",
-            "NUM": r"\d{1,3}(?:,\d{3}){1,2}(?!\d)|\d+",
-            "SPELT": rf"{_NUMBER_WORD}(?:(?:[- ]|(?<=[d]) and ){_NUMBER_WORD}){{0,5}}",
-            "ARROW": r"(?:--?|==?)?>>?|[→⇒➔➜»]",
-            "BACK": r"<--?|←",
-            "TICKED": r"\[ ?[xy✓✔] ?\]|[☑☒✓✔]",
-            "UNTICKED": r"\[ ?[n-]? ?\]|[☐✗✘]",
-            "SIGNED": r"/s/",
-            "WORD": r"n/a\b|p/n\b|[^\W\d_]+(?:[-'][^\W\d_]+)*",
-            "RANGE": r"\.\.(?=\d)",
-            "JOINT": r"\.(?-i:(?=[a-z]))",
-            "MARK": r"_+|\.{4,}|\S",
-        }.items()
-    ),
-    re.IGNORECASE,
-)
+_SHAPES = {
+    "DATE": DATE,
+    "ID": r"(?!(?:x|qty|dc)\d)[a-z]{1,6}+(?:-[a-z]{1,4})?[-/]?(?=[\d-]{3})\d\w*(?:-\w+)*",
+    **{kind: rf"(?:{names})\b" for kind, names in _DOCUMENT_NAMES.items()},
+    "CODE": r"(?:date[- ]?code|d/c|dc|yyww)(?![a-z])",
+    "MEASURE": r"\d++(?:[.:]\d+)+|\d++ ?(?:%|°|[ap]m\b)|\d++(?:st|nd|rd|th)\b|\d{10,}"
+    r"|0\d{2,4} \d{3} ?\d{3,4}\b"
+    r"|(?:[a-z]|\d++)(?:-\d+)++(?!\w)|[a-oq-w]\d\d?(?: \d[a-z]{2})?\b|p\.?\d\d?\b",
+    "NUM": r"\d{1,3}(?:,\d{3}){1,2}(?!\d)|\d+",
+    "SPELT": rf"{_NUMBER_WORD}(?:(?:[- ]|(?<=[d]) and ){_NUMBER_WORD}){{0,5}}",
+    "SLASHED": r"n/a\b|p/n\b",
+    "WORD": r"[^\W\d_]+(?:[-'][^\W\d_]+)*",
+}
+_SIGNS = {
+    "ARROW": r"(?:--?|==?)?>>?|[→⇒➔➜»]",
+    "BACK": r"<--?|←",
+    "TICKED": r"\[ ?[xy✓✔] ?\]|[☑☒✓✔]",
+    "UNTICKED": r"\[ ?[n-]? ?\]|[☐✗✘]",
+    "SIGNED": r"/s/",
+    "RANGE": r"\.\.(?=\d)",
+    "BLANK": r"_+|\.{4,}",
+    "MARK": r"\S",
+}
+
+
+def _any_of(shapes: dict[str, str]) -> str:
+    """An empty group after each shape names it: `re` skips a bare alternative at a glance."""
+    return "|".join(f"(?:{shape})(?P<{kind}>)" for kind, shape in shapes.items())
+
+
+# It reads a line in lower case, which is several times quicker than ignoring case.
+_TOKEN = re.compile(rf"(?=[^\W_])(?:{_any_of(_SHAPES)})|(?=\S)(?:{_any_of(_SIGNS)})")
 _TAGS = {
     "ARROW": ">",
     "BACK": "<",
     "RANGE": "-",
     "SIGNED": "signed",
+    "BLANK": "_",
     "—": "-",
     "–": "-",
     "cannot": "not",
@@ -83,6 +90,7 @@ _ID_SHAPES = {
     "NOTE": r"(?:TN|DN)[-/]?\d+",
     "PART": r"[A-Z]{2}-\d{4}-\d\d\w?",
 }
+_ID_SHAPE = re.compile(_any_of({**_ID_SHAPES, "REF": ".*"}))
 _ID_LABELS = {
     "LOT": "lot|batch",
     "PART": "part|p/n|pn|item",
@@ -105,7 +113,7 @@ _DICTATION = re.compile(
 def scan(lines: list[str], received_on: date) -> Notes:
     notes = Notes([])
     for number, line in enumerate(lines):
-        sentences = (each for each in _sentences(list(_tokens(line))) if not _dictates(each))
+        sentences = [each for each in _sentences(line) if not _DICTATION.match(each.tags)]
         for place, statement in enumerate(sentences):
             statement.opens_line, statement.indented = place == 0, line.startswith(" ")
             statement.opens_paragraph = place == 0 and (number == 0 or not lines[number - 1])
@@ -117,30 +125,34 @@ def scan(lines: list[str], received_on: date) -> Notes:
     return notes
 
 
-def _dictates(statement: Statement) -> bool:
-    return bool(_DICTATION.match(" ".join(token.tag for token in statement.tokens)))
-
-
 def _tokens(line: str) -> Iterator[Token]:
-    for match in _TOKEN.finditer(line):
-        kind, text = str(match.lastgroup), match[0]
-        word = text.lower()
-        if kind == "ID":
-            shapes = (tag for tag, shape in _ID_SHAPES.items() if re.fullmatch(shape, text.upper()))
-            yield Token(next(shapes, "REF"), text, text.upper())
+    # The dotted I is the one letter whose lower case is longer.
+    for match in _TOKEN.finditer(line.replace("İ", "I").lower()):
+        kind, word, (start, end) = match.lastgroup or "", match[0], match.span()
+        text = line[start:end]
+        if kind == "WORD" and "'" in word:
+            yield from _uncontracted(text)
+        elif word == "." and line[end : end + 1].islower():
+            yield Token("JOINT", text)
+        elif kind in ("WORD", "MARK", "SLASHED"):
+            yield Token(_TAGS.get(word, word), text)
+        elif kind == "ID" and (shape := _ID_SHAPE.fullmatch(text.upper())):
+            yield Token(str(shape.lastgroup), text, shape[0])
         elif kind == "NUM":
             yield Token("NUM", text, int(text.replace(",", "")))
         elif kind == "SPELT":
             yield Token("NUM", text, _spelt_number(word))
-        elif kind not in ("WORD", "MARK"):
-            yield Token(_TAGS.get(kind, kind), text)
-        elif word.endswith("n't"):
-            yield from (Token(word[:-3], text[:-3]), Token("not", "not"))
-        elif contraction := re.fullmatch(r"(.+)('(?:s|ve|re|d|ll))", text):
-            yield Token(contraction[1].lower(), contraction[1])
-            yield Token(contraction[2], contraction[2])
         else:
-            yield Token("_" if word.startswith(("_", "..")) else _TAGS.get(word, word), text)
+            yield Token(_TAGS.get(kind, kind), text)
+
+
+def _uncontracted(text: str) -> list[Token]:
+    stem, _, ending = text.rpartition("'")
+    if text.lower().endswith("n't"):
+        return [Token(text[:-3].lower(), text[:-3]), Token("not", "not")]
+    if ending in ("s", "ve", "re", "d", "ll"):
+        return [Token(stem.lower(), stem), Token(f"'{ending}", f"'{ending}")]
+    return [Token(text.lower(), text)]
 
 
 def _spelt_number(words: str) -> int:
@@ -155,10 +167,14 @@ def _spelt_number(words: str) -> int:
     return total + group
 
 
-def _sentences(tokens: list[Token]) -> Iterator[Statement]:
-    Statement().settle(tokens)
+def _sentences(line: str) -> Iterator[Statement]:
+    whole = Statement()
+    whole.settle(_tokens(line))
+    if not whole.has(r'no|[.!?"*]|JOINT'):
+        yield from [whole] if whole.tokens else []
+        return
     sentences: list[list[Token]] = [[]]
-    for token in tokens:
+    for token in whole.tokens:
         if token.tag == "no" and _means_number(token):
             token.tag = "number"
         if token.tag == "." and _abbreviates(token):
@@ -194,12 +210,17 @@ def _abbreviates(stop: Token) -> bool:
 
 def _name_identifiers(statement: Statement) -> None:
     """An identifier of no known shape is whatever the word before it says it is."""
-    for token in statement.tokens:
-        if token.tag == "REF" or (token.tag == "NUM" and re.fullmatch(r"\d{5,}", token.text)):
-            for tag, label in _ID_LABELS.items():
-                if token.follows(f"(?:{label}){_NUMBERED}"):
-                    token.tag, token.value = tag, token.text.upper()
-    statement.settle(statement.tokens)
+    unnamed = [
+        token
+        for token in statement.tokens
+        if token.tag == "REF" or (token.tag == "NUM" and token.text[4:] and token.text.isdigit())
+    ]
+    for token in unnamed:
+        for tag, label in _ID_LABELS.items():
+            if token.follows(f"(?:{label}){_NUMBERED}"):
+                token.tag, token.value = tag, token.text.upper()
+    if unnamed:
+        statement.settle(statement.tokens)
 
 
 def _label_length(statement: Statement) -> int:
@@ -216,15 +237,19 @@ def _resolve_dates(notes: Notes, received_on: date) -> None:
     if month_first is None:
         notes.unread.append("the order of day and month")
     latest = received_on
-    for statement in notes.statements:
-        for token in statement.tokens:
-            if token.tag == "DATE":
-                near = _near(token, latest, received_on)
-                token.value = parse_date(token.text, bool(month_first), near)
-                token.tag = "DATE" if token.value else "BAD_DATE"
-            elif (days := _days_on(token)) is not None:
-                token.tag, token.value = "DATE", latest + timedelta(days)
-            latest = token.value if token.tag == "DATE" and token.value.year < 2100 else latest
+    retagged = set()
+    for token in notes.tokens("DATE|day|days|week|weeks|date"):
+        if token.tag == "DATE":
+            near = _near(token, latest, received_on)
+            token.value = parse_date(token.text, bool(month_first), near)
+            if not token.value:
+                token.tag = "BAD_DATE"
+                retagged.add(token.statement)
+        elif (days := _days_on(token)) is not None:
+            token.tag, token.value = "DATE", latest + timedelta(days)
+            retagged.add(token.statement)
+        latest = token.value if token.tag == "DATE" and token.value.year < 2100 else latest
+    for statement in retagged:
         statement.settle(statement.tokens)
 
 
@@ -238,7 +263,7 @@ def _near(day: Token, latest: date, received_on: date) -> date:
 
 def _days_on(token: Token) -> int | None:
     """How far "the same day" or "two days later" lies from the last date given."""
-    if not token.is_a("days?|weeks?|date") or not token.before():
+    if not token.place:
         return None
     count = token.before()[-1]
     if token.precedes("later|afterwards|earlier") and token.tag != "date":

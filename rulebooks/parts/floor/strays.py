@@ -20,7 +20,7 @@ def strays(notes: Notes, registers: Registers) -> list[str]:
         is_party = token.is_a("PARTY|NAME")
         return ("PARTY", registers.party(token.value)) if is_party else (token.tag, token.value)
 
-    tokens = list(notes.tokens(f"{_ACCOUNTED}|NAME"))
+    tokens = notes.tokens(f"{_ACCOUNTED}|NAME")
     known = {key(token) for token in tokens if token.claimed and not token.is_a("DATE|NUM")}
     known.add(("PARTY", registers.party(registers.buyer)))
     left = (t for t in tokens if not t.claimed and key(t) not in known and _could_matter(t))

@@ -6,20 +6,42 @@ on a long pack than on a short one.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 from .vocabulary import word_list
 
 WINDOW = 14
 NEGATOR = "(?:no|not|never|without|neither|nor|none|nothing|nobody)"
+_MOST_REMEMBERED = 4096
+_T = TypeVar("_T")
 
 
-@cache
-def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern)
+class Memo(dict[str, _T]):
+    """A function of a word, asked by indexing: the floor asks the same things of every token."""
+
+    def __init__(self, function: Callable[[str], _T]) -> None:
+        self.function = function
+
+    def __missing__(self, key: str) -> _T:
+        if len(self) > _MOST_REMEMBERED:
+            self.clear()
+        answer = self[key] = self.function(key)
+        return answer
+
+
+def _matcher(pattern: str) -> Memo[bool]:
+    if re.fullmatch(r"[\w|]+", pattern):  # a plain list of words is not worth compiling
+        return Memo(frozenset(pattern.split("|")).__contains__)
+    fullmatch = re.compile(pattern).fullmatch
+    return Memo(lambda tag: bool(fullmatch(tag)))
+
+
+_IS_A = Memo(_matcher)
+_ANYWHERE = Memo(lambda pattern: re.compile(rf" (?:{pattern})(?!\S)").search)
+_AT_END = Memo(lambda pattern: re.compile(rf"(?<!\S)(?:{pattern})$").search)
+_AT_START = Memo(lambda pattern: re.compile(rf"(?:{pattern})(?!\S)").match)
 
 
 @dataclass(eq=False, slots=True)
@@ -40,18 +62,23 @@ class Statement:
     def settle(self, tokens: Iterable["Token"]) -> None:
         """Take these tokens, after a pass has merged or retagged some."""
         self.tokens, self._answers = list(tokens), {}
+        start = 0
         for place, token in enumerate(self.tokens):
-            token.statement, token.place = self, place
-        self.tags = " ".join(token.tag for token in self.tokens)
+            token.statement, token.place, token.start = self, place, start
+            start += len(token.tag) + 1
+        self.tags = " ".join([token.tag for token in self.tokens])
 
     def has(self, pattern: str) -> bool:
         if pattern not in self._answers:
-            found = _compiled(rf"(?<!\S)(?:{pattern})(?!\S)").search(self.tags)
-            self._answers[pattern] = bool(found)
+            self._answers[pattern] = bool(_ANYWHERE[pattern](f" {self.tags}"))
         return self._answers[pattern]
 
     def label_has(self, pattern: str) -> bool:
-        return any(token.is_a(pattern) for token in self.tokens[: self.label_length])
+        fits = _IS_A[pattern]
+        return True in [fits[token.tag] for token in self.tokens[: self.label_length]]
+
+
+_UNSETTLED = Statement()
 
 
 @dataclass(eq=False, slots=True)
@@ -59,8 +86,10 @@ class Token:
     tag: str
     text: str
     value: Any = None
-    statement: Statement = field(default_factory=Statement, repr=False)
+    statement: Statement = field(default=_UNSETTLED, repr=False)
     place: int = 0
+    start: int = 0
+    """Where its tag stands in the statement's tags."""
     topic: str | None = None
     """The document that is being spoken of here."""
     claimed: bool = False
@@ -71,7 +100,7 @@ class Token:
         return self.place < self.statement.label_length
 
     def is_a(self, pattern: str) -> bool:
-        return bool(_compiled(pattern).fullmatch(self.tag))
+        return _IS_A[pattern][self.tag]
 
     def before(self) -> list["Token"]:
         return self.statement.tokens[max(0, self.place - WINDOW) : self.place]
@@ -81,14 +110,17 @@ class Token:
 
     def follows(self, pattern: str) -> bool:
         """Whether the tags just before match; `^` is the start of the statement."""
-        tags = " ".join(token.tag for token in self.before())
-        tags = tags if self.place <= WINDOW else f"… {tags}"
-        return bool(_compiled(rf"(?<!\S)(?:{pattern})$").search(tags))
+        statement = self.statement
+        start = statement.tokens[self.place - WINDOW].start if self.place > WINDOW else 0
+        return _AT_END[pattern](statement.tags, start, self.start - 1) is not None
 
     def precedes(self, pattern: str) -> bool:
         """Whether the tags just after match; `$` is the end of the statement."""
-        tags = " ".join(token.tag for token in self.after())
-        return bool(_compiled(rf"(?:{pattern})(?!\S)").match(tags))
+        tags, place = self.statement.tags, self.place + 1
+        after = self.statement.tokens[place : place + WINDOW + 1]
+        start = after[0].start if after else len(tags)
+        end = after[-1].start - 1 if len(after) > WINDOW else len(tags)
+        return _AT_START[pattern](tags, start, end) is not None
 
 
 @dataclass
@@ -98,9 +130,9 @@ class Notes:
     statements: list[Statement]
     unread: list[str] = field(default_factory=list)
 
-    def tokens(self, pattern: str) -> Iterator[Token]:
-        matches = _compiled(pattern).fullmatch
-        return (t for each in self.statements for t in each.tokens if matches(t.tag))
+    def tokens(self, pattern: str) -> list[Token]:
+        fits = _IS_A[pattern]
+        return [token for each in self.statements for token in each.tokens if fits[token.tag]]
 
     def sole(self, name: str, tokens: Iterable[Token]) -> Any:
         """The one value that these tokens give for a field. If they disagree, it is unread."""

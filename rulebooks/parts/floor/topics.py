@@ -1,6 +1,8 @@
 """Which document each token speaks of: its heading, or the document last mentioned."""
 
-from .tokens import NEGATOR, Notes, Statement, Token
+import re
+
+from .tokens import NEGATOR, Memo, Notes, Statement, Token
 from .vocabulary import APPOINTS, BLANK, CITES, DOCUMENT, DOCUMENTS, HELD
 
 _LONGEST_HEADING = 14
@@ -30,6 +32,9 @@ _IMPLIED = {
     "LETTER": f"{APPOINTS}|appointment|auth",
     "CHAIN": "hops?|legs?|links?|hand-?offs?|transfers|movements",
 }
+_NAMING = "|".join([*DOCUMENTS, "PO|report|authori[sz]ed", *_IMPLIED.values()])
+_MAY_NAME = Memo(re.compile(_NAMING).fullmatch)
+_HAND_OFF_END = re.compile("(?:NUM )?(?:from|to)(?: NUM)? : (?:PARTY|NAME)")
 
 
 def assign_topics(notes: Notes) -> None:
@@ -43,11 +48,12 @@ def assign_topics(notes: Notes) -> None:
         topic = heading or _opening_topic(statement, last)
         named_here = False
         for token in statement.tokens:
-            if named := _document_named(token, topic if named_here else heading):
+            current = topic if named_here else heading
+            if named := _MAY_NAME[token.tag] and _document_named(token, current):
                 if not named_here and not heading and token.follows("(?:by|per|on|in|to) the"):
                     _backdate(token, named)
                 topic, named_here = named, True
-            elif not (named_here or heading) and token.is_a("SPEC|made|manufactured"):
+            elif not (named_here or heading) and token.tag in ("SPEC", "made", "manufactured"):
                 topic = "CERT"
             token.topic = topic
         ticks_a_box = statement.label_length and statement.has(f": (?:yes|{BLANK})")
@@ -98,7 +104,7 @@ def _opening_topic(statement: Statement, last: str | None) -> str | None:
         return "CHAIN"
     if not statement.label_length:
         return None if last == "LETTER" and not statement.has(_LETTER_TERMS) else last
-    if last != "LETTER" and statement.has("^(?:NUM )?(?:from|to)(?: NUM)? : (?:PARTY|NAME)"):
+    if last != "LETTER" and _HAND_OFF_END.match(statement.tags):
         return "CHAIN"
     return last if last != "ORDER" and _has_bare_label(statement) else None
 
