@@ -7,6 +7,7 @@ from typing import Any
 
 from ..errors import ReconError
 from ..files import read_text
+from ..suite.fields import Fields
 from ..suite.values import canonical
 from .row import Row
 
@@ -16,7 +17,7 @@ class Baseline:
         self.path = snapshots / suite / "baselines" / f"{arm}.ambr"
         self.entries = self._read()
 
-    def mark(self, row: Row) -> None:
+    def mark(self, row: Row, answer: Fields) -> None:
         """Note on a row which of its misses are accepted, and which accepted ones are fixed."""
         for field in row["expected"] if self.entries else ():
             if (entry := self.entries.get(_name(row, field))) is None:
@@ -25,8 +26,9 @@ class Baseline:
             if miss is None:
                 row.setdefault("fixed", []).append(field)
             elif miss["status"] != "not_run":
-                miss["baseline"] = "same" if accepted == _outcome(row, field) else "other"
-                if miss["baseline"] == "other":
+                same = accepted == _outcome(row, field) or _respelt(row, field, accepted, answer)
+                miss["baseline"] = "same" if same else "other"
+                if not same:
                     miss["accepted"] = accepted
 
     def update(self, rows: Iterable[Row]) -> dict[str, int]:
@@ -35,11 +37,14 @@ class Baseline:
         entries = dict(before)
         for row in rows:
             for field in row["expected"] if row["misses"] or entries else ():
-                if field not in row["misses"]:
-                    entries.pop(_name(row, field), None)
-                elif row["misses"][field]["status"] != "not_run":
-                    label = _written(row["expected"][field])
-                    entries[_name(row, field)] = f"expected: {label}\n{_outcome(row, field)}"
+                name, miss = _name(row, field), row["misses"].get(field)
+                if miss is None:
+                    entries.pop(name, None)
+                elif miss["status"] != "not_run":
+                    # The same miss keeps its spelling, so that the diff shows only what changed.
+                    kept = miss.get("baseline") == "same" and self.entries.get(name)
+                    got = kept.rpartition("\n")[2] if kept else _outcome(row, field)
+                    entries[name] = f"expected: {_written(row['expected'][field])}\n{got}"
         if entries != before:
             self._write(entries)
         return {
@@ -84,6 +89,15 @@ def _name(row: Row, field: str) -> str:
 def _written(value: Any) -> str:
     """JSON in which a reviewer sees every character, and which is always valid UTF-8."""
     return "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in canonical(value))
+
+
+def _respelt(row: Row, field: str, accepted: str, answer: Fields) -> bool:
+    """Whether the accepted wrong value is this one, in another order or with other zeros."""
+    try:
+        value = json.loads(accepted.removeprefix("got: "))
+    except ValueError:  # it was accepted as unanswered
+        return False
+    return field in row["got"] and answer.same_value(field, value, row["got"][field])
 
 
 def _outcome(row: Row, field: str) -> str:

@@ -61,7 +61,7 @@ def score(run: Run, job: Job, *, debug: bool = False) -> Row:
     if kept and row["misses"]:
         row["output"] = {k: run.arms.redact(text) for k, text in output.by_stream(kept).items()}
     if baseline:
-        baseline.mark(row)
+        baseline.mark(row, job.pairing.suite.answer)
     return row
 
 
@@ -141,7 +141,10 @@ def _add_repeats(run: Run, job: Job, arm: Arm, first: Attempt, context: Any, row
         row["repeats"] += 1
         for name in row["expected"]:
             both_right = name not in row["misses"] and name not in other["misses"]
-            if not both_right and row["got"].get(name, ...) != other["got"].get(name, ...):
+            one, two = row["got"].get(name, ...), other["got"].get(name, ...)
+            if both_right or one == two:
+                continue
+            if ... in (one, two) or not suite.answer.same_value(name, one, two):
                 flipped.add(name)
     row["flipped"] = sorted(flipped)
 

@@ -148,9 +148,15 @@ def _pairs_off(size: int, fits: Callable[[int, int], bool]) -> bool:
 
 
 def grader_for(
-    annotation: Any, metadata: Iterable[Any] = (), models: dict[type, Grader] | None = None
+    annotation: Any,
+    metadata: Iterable[Any] = (),
+    models: dict[type, Grader] | None = None,
+    lenient: bool = True,
 ) -> Grader:
-    """`models` holds the nested models met so far, so that one may contain itself."""
+    """`models` holds the nested models met so far, so that one may contain itself.
+
+    Unless `lenient`, a tolerance or any other loosening gives way to equality.
+    """
     kind, marks, nullable = unwrap(annotation, metadata)
     for mark in marks:
         if isinstance(mark, type) and issubclass(mark, Grader):
@@ -158,8 +164,10 @@ def grader_for(
     if chosen := [mark for mark in marks if isinstance(mark, Grader)]:
         grader = chosen[-1]
         _check_fit(grader, typing.get_origin(kind) or kind)
+        if not (lenient or isinstance(grader, Members)):
+            grader = Grader()
     else:
-        grader = _by_type(kind, {} if models is None else models)
+        grader = _by_type(kind, {} if models is None else models, lenient)
     # A citation has its own words for a blank.
     return Nullable(grader) if nullable and "missing" not in grader.directions else grader
 
@@ -174,23 +182,25 @@ def _check_fit(grader: Grader, kind: Any) -> None:
         )
 
 
-def _by_type(kind: Any, models: dict[type, Grader]) -> Grader:
+def _by_type(kind: Any, models: dict[type, Grader], lenient: bool) -> Grader:
     origin, arguments = typing.get_origin(kind) or kind, typing.get_args(kind)
     is_union = origin in (typing.Union, types.UnionType)
     if all(each in NUMBERS for each in (arguments if is_union else [kind])):
         return Number()
     if is_union or kind in (Any, object):
-        return _Mixed({each: _by_type(each, models) for each in arguments if is_model(each)})
+        return _Mixed(
+            {each: _by_type(each, models, lenient) for each in arguments if is_model(each)}
+        )
     if is_model(kind):
         if kind not in models:
             models[kind] = nested = _Nested({})
             for name, info in kind.model_fields.items():
-                nested.fields[name] = grader_for(info.annotation, info.metadata, models)
+                nested.fields[name] = grader_for(info.annotation, info.metadata, models, lenient)
         return models[kind]
     if origin not in (set, frozenset, list, Sequence, tuple, dict, Mapping):
         return Grader()
     inner = [each for each in arguments if each is not Ellipsis] or [Any]
-    items = [grader_for(each, models=models) for each in inner]
+    items = [grader_for(each, (), models, lenient) for each in inner]
     if origin in (set, frozenset) and (items[0].exact or isinstance(items[0], _Mixed)):
         return Members()
     if origin in (dict, Mapping):

@@ -90,6 +90,19 @@ class Fields:
                 faults[name] = "true and false are not numbers"
         return {name: value for name, value in values.items() if name not in faults}, faults
 
+    def same_value(self, name: str, one: Any, other: Any) -> bool:
+        """Whether two plain values spell one value, as 12.5 and 12.50 do. Near is not enough."""
+        first, second = (self.validate({name: each}, defaults=False)[0] for each in (one, other))
+        both = name in first and name in second
+        return both and self._equalities[name].same(first[name], second[name], "")
+
+    @cached_property
+    def _equalities(self) -> dict[str, Grader]:
+        return {
+            name: grader_for(info.annotation, info.metadata, lenient=False)
+            for name, info in self.infos.items()
+        }
+
     def build(self, values: dict[str, Any]) -> Any:
         """An instance with these fields only: touching another raises AttributeError."""
         instance = self.model.model_construct(set(values), **values)
