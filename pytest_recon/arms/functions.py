@@ -1,6 +1,7 @@
 """Calling a user's function, plain or async, and saving its results when it has a version."""
 
 import contextlib
+import copy
 import functools
 import inspect
 import json
@@ -12,7 +13,7 @@ from pydantic import BaseModel
 
 from ..errors import Unanswered
 from ..files import digest
-from ..suite.packet import Declined
+from ..suite.packet import Declined, Packet
 from ..suite.values import canonical, plain
 from .attempt import Attempt
 from .model import Meter, Model
@@ -41,10 +42,19 @@ def function_reader(
             extras["ask"] = lambda name: attempt.ask(name)  # a bound method would expose the case
         if uses_model and client:
             extras["model"] = client(attempt)
-        result = function(attempt.packet, **extras)
+        result = function(_own_copy(attempt.packet), **extras)
         return result if type(result) is dict else _as_table(result)
 
     return read
+
+
+def _own_copy(packet: Packet) -> Packet:
+    """What a function does to its packet must not reach the rulebook, or another arm or stage."""
+    context = dict(packet.context)
+    for key, value in context.items():
+        if isinstance(value, (dict, list)):
+            context[key] = copy.deepcopy(value)
+    return Packet(packet.id, packet.text, context)
 
 
 def _as_table(result: Any) -> Mapping[str, Any]:
