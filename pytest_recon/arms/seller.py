@@ -160,12 +160,15 @@ class ModelOrder:
         self.seller.key  # noqa: B018  (a missing key is the first thing to say)
         worst = self.worst_usd()
         if worst is None and self.seller.needs_price:
-            raise NotRun(
-                "halted",
-                f"arm {self.seller.name!r}: no price is known for {self.seller.table.model!r}, so "
-                f"a dollar cap cannot hold. In {place_of(self.seller.name)} set price = "
-                "{ input = ..., output = ... } or free = true, or use --max-calls alone.",
-            )
+            name, model = self.seller.name, self.seller.table.model
+            cure = f"In {place_of(name)} set price = {{ input = ..., output = ... }} or free = true"
+            if self.seller.overridden:
+                cure = (
+                    "RECON_PROVIDER, RECON_MODEL and RECON_BASE_URL discard the arm's own price: "
+                    f"unset them, and name the model and its price in {place_of(name)}"
+                )
+            fault = f"no price is known for {model!r}, so a dollar cap cannot hold"
+            raise NotRun("halted", f"arm {name!r}: {fault}. {cure}, or use --max-calls alone.")
         return worst
 
     def forecast(self) -> dict[str, Any]:

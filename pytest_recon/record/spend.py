@@ -20,11 +20,12 @@ def spend_of(rows: list[Row], ledger: Sequence[dict[str, Any]], today: date) -> 
     used = first + [call for row in rows if "extra_calls" in row for call in row["extra_calls"]]
     bought = {call["name"] for call in ledger if call["state"] == "bought"}
     replies = {call["reply"]: call for call in used}
-    replayed = [call for name, call in replies.items() if name not in bought]
+    # Of the packets that share a reply bought in this run, one paid and the others replayed.
+    replayed = [c for c in used if c["reply"] not in bought or c is not replies[c["reply"]]]
     billed = [call for call in ledger if call["state"] != "failed"]
     spend: dict[str, Any] = {
         "calls": len(ledger),
-        "replayed": len(used) - len(bought & replies.keys()),
+        "replayed": len(replayed),
         "usd": sum(call["nano"] for call in billed) / 1e9
         if all(c["priced"] for c in billed)
         else None,

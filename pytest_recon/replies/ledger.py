@@ -211,6 +211,8 @@ class Ledger:
                         f"the cap {flag}-usd{suffix}={most_usd:g} has no room for another call, "
                         f"which at its max_tokens could cost ${nano / NANO:.3g}"
                     )
+                    if nano > round(most_usd * NANO):  # running again would not help
+                        detail += ". Raise the cap, or lower max_tokens"
                     return Claim("stop", reason="cap", detail=detail)
                 wait = Claim("wait", seconds=_POLL)  # calls in flight may settle for less
         return wait
