@@ -36,10 +36,13 @@ def pytest_configure(config: pytest.Config) -> None:
 
         start(config, root)
     elif given_options(config.option) and not config.option.help:
-        raise pytest.UsageError(
-            f"No suite is registered under {config.rootpath}. Define pytest_recon_suites() in "
-            "the root conftest.py, or run `recon init`."
-        )
+        cure = "Define pytest_recon_suites() in the root conftest.py, or run `recon init`."
+        for folder in config.rootpath.parents:
+            conftest = folder / "conftest.py"
+            if conftest.is_file() and b"pytest_recon_suites" in conftest.read_bytes():
+                cure = f"Run from {folder}, or mark it as pytest's root with a pyproject.toml."
+                break
+        raise pytest.UsageError(f"No suite is registered under {config.rootpath}. {cure}")
 
 
 def _project_root(config: pytest.Config) -> Path | None:

@@ -39,6 +39,7 @@ def needs_every_report(config: pytest.Config) -> bool:
     """Whether anyone would miss the reports of a setup and a teardown that did nothing."""
     return (
         bool(getattr(config.option, "xmlpath", None))
+        or not config.pluginmanager.has_plugin("terminal")  # it defines the next two settings
         or config.get_verbosity(config.VERBOSITY_TEST_CASES) > 0
         or config.getini("console_output_style") == "times"
         or any(

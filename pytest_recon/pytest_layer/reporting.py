@@ -1,6 +1,7 @@
 """The hooks of the process that sees every result: the only one, or xdist's controller."""
 
 import json
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Generator, Iterator, Sequence
 from typing import Any
@@ -11,6 +12,7 @@ from ..errors import ReconError
 from ..grading.row import Row
 from ..record.build import Record
 from ..reports.summary import summary_lines
+from ..reports.text import wrap
 from ..run.finish import finish, stop_buying, unfinished
 from ..run.progress import Progress
 from ..run.run import Job
@@ -20,6 +22,8 @@ from .testing import Testing
 
 ERRORS_SHOWN = 3
 """For each reason that a field was not run. The summary counts them all."""
+
+_ASCII = str.maketrans({"·": "|", "–": "-", "≤": "<=", "≥": ">=", "→": "->", "×": "x", "…": "..."})
 
 
 class Reporting:
@@ -141,7 +145,8 @@ class Reporting:
             verbose = self.config.get_verbosity() > 0
             if self._record and (lines := summary_lines(self._record, verbose=verbose)):
                 terminalreporter.write_sep("=", "recon")
-                for line in lines:
+                strays = [line for each in self.run.project.strays() for line in wrap(each)]
+                for line in map(_printable, lines + strays):
                     terminalreporter.write_line(line, red=line.startswith(("FAILED", "STOPPED")))
 
     def _say(self, line: str) -> None:
@@ -189,6 +194,15 @@ class Reporting:
                 if job.fields:
                     yield job
         self.run.left_out = left_out
+
+
+def _printable(line: str) -> str:
+    """pytest would show the summary's own marks as escapes, where the terminal lacks them."""
+    try:
+        line.encode(getattr(sys.stdout, "encoding", None) or "utf-8")
+    except UnicodeEncodeError:
+        return line.translate(_ASCII)
+    return line
 
 
 def _a_few_of_each(errors: list[Any]) -> Iterator[Any]:

@@ -8,7 +8,7 @@ from types import ModuleType
 from typing import Any
 
 from ..cases.case import Case
-from ..cases.load import MAX_FAULTS_SHOWN, case_files, line_of, load_file
+from ..cases.load import MAX_FAULTS_SHOWN, case_files, is_case_file, line_of, load_file
 from ..errors import ReconError, choices
 from ..files import read_text, read_toml
 from ..suite.suite import Suite
@@ -70,6 +70,15 @@ class Project:
         parts, depth = path.parts, len(self.root.parts)
         inside = len(parts) > depth + 2 and parts[: depth + 1] == (*self.root.parts, "cases")
         return self.suites.get(parts[depth + 1]) if inside else None
+
+    def strays(self) -> Iterator[str]:
+        """A notice for each folder or file of cases that no suite would ever read."""
+        for path in sorted(self.root.glob("cases/[!.]*")):
+            if path.name in self.suites:
+                continue
+            if is_case_file(path.name) if path.is_file() else any(case_files(path)):
+                cure = choices(path.name, self.suites)
+                yield f"not scored: cases/{path.name} is not the folder of a suite. {cure}"
 
     def load(self, suite: Suite, path: Path) -> list[Case]:
         if path not in self._loaded:

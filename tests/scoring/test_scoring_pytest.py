@@ -317,7 +317,18 @@ def test_generate_writes_cases_that_score_and_overwrites_nothing_unasked(project
     assert len((project.path / "more.jsonl").read_bytes().splitlines()) == 5
 
 
-def test_the_plugin_is_inert_in_a_project_without_suites(project):
+def test_the_plugin_is_inert_in_a_project_without_suites(project, monkeypatch):
+    # Loaded before the plugin, and still listening while the process exits.
+    project.write(
+        "listening.py",
+        "import sys\n"
+        "def note(event, arguments):\n"
+        "    if event.startswith('socket.') and event != 'socket.gethostname':\n"
+        "        sys.__stderr__.write(f'used {event}\\n')\n"
+        "assert 'pytest_recon' not in sys.modules\n"
+        "sys.addaudithook(note)\n",
+    )
+    monkeypatch.setenv("PYTEST_ADDOPTS", "-s -p listening -p pytest_recon.plugin")
     project.write(
         "test_plain.py",
         "import sys\n"
@@ -329,3 +340,6 @@ def test_the_plugin_is_inert_in_a_project_without_suites(project):
     result.assert_outcomes(passed=1)
     assert "recon" not in result.stdout.str()
     assert not {".recon", "snapshots", "cases"} & {path.name for path in project.path.iterdir()}
+    assert "used socket" not in result.stderr.str()
+    project.write("test_plain.py", "import socket\nsocket.socket().close()\n")
+    assert "used socket" in project.pytest().stderr.str()
