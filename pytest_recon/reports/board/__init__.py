@@ -7,7 +7,7 @@ import base64
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from importlib.resources import files
 from string import Template
 from typing import Any
@@ -21,6 +21,8 @@ from .packets import FindEvidence, packet_list
 from .sections import conformance_panel, section_panels
 
 SCRIPTS = ("dom.js", "charts.js", "overview.js", "list.js", "packet.js", "app.js")
+_DATA = '<script type="application/json">'
+_ENCODER = json.JSONEncoder(separators=(",", ":"), allow_nan=False)
 
 
 def render(
@@ -57,7 +59,7 @@ def render(
         blocks.append(packet_list(results, stated, evidence))
     about = {key: record["run"][key] for key in ("id", "started", "shard")}
     board = {"run": about, "suites": suites}
-    return _page([board, *blocks])
+    return "".join(_page(board, blocks))
 
 
 def _verdict(record: dict[str, Any], suite: str) -> dict[str, Any]:
@@ -70,26 +72,30 @@ def _verdict(record: dict[str, Any], suite: str) -> dict[str, Any]:
     return {"verdict": word, "sentence": sentence, "problems": own["problems"]}
 
 
-def _page(blocks: list[Any]) -> str:
+def _page(board: dict[str, Any], packet_lists: list[Iterator[dict[str, Any]]]) -> Iterator[str]:
     """Each suite's packets are a block of their own, parsed only when they are looked at."""
 
     def source(name: str) -> str:
         return files(__name__).joinpath(name).read_text(encoding="utf-8")
 
     style, script = source("board.css"), "\n".join(map(source, SCRIPTS))
-    return Template(source("board.html")).substitute(
-        style=style,
-        style_hash=_hash(style),
-        script=script,
-        script_hash=_hash(script),
-        data="\n".join(map(_data_block, blocks)),
+    head, tail = (
+        Template(half).substitute(
+            style=style, style_hash=_hash(style), script=script, script_hash=_hash(script)
+        )
+        for half in source("board.html").split("$data")
     )
+    yield f"{head}{_DATA}{_json(board)}</script>"
+    for packets in packet_lists:
+        yield f"\n{_DATA}["
+        yield from ("," * bool(number) + _json(each) for number, each in enumerate(packets))
+        yield "]</script>"
+    yield tail
 
 
-def _data_block(data: Any) -> str:
+def _json(data: Any) -> str:
     # With no "<" left, nothing in the data can end the element or open a comment.
-    text = json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
-    return f'<script type="application/json">{text}</script>'
+    return _ENCODER.encode(data).replace("<", "\\u003c")
 
 
 def _hash(text: str) -> str:

@@ -1,7 +1,7 @@
 """Each packet as the page shows it. Only what is named here leaves the record: never a price."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -39,30 +39,30 @@ FindEvidence = Callable[[str, dict[str, Row]], Evidence]
 """Given a suite's name and one packet's rows by arm."""
 
 
-def packet_list(results: list[Data], stated: list[Stated], find: FindEvidence) -> list[Data]:
+def packet_list(results: list[Data], stated: list[Stated], find: FindEvidence) -> Iterator[Data]:
+    """One at a time, so that a large suite's are never all in memory."""
     by_id: dict[str, dict[str, Row]] = defaultdict(dict)
-    shown: dict[str, dict[str, Data]] = {}
+    sets: dict[str, list[str]] = {}
     for result in results:
-        sets = [name for name, figures in result["fields"].items() if "set" in figures]
-        own = shown[result["arm"]] = {}
+        sets[result["arm"]] = [name for name, each in result["fields"].items() if "set" in each]
         for row in result["rows"]:
             by_id[row["id"]][result["arm"]] = row
-            own[row["id"]] = _row(row, sets)
+    confidences: dict[tuple[str, str], Data] = defaultdict(dict)
     for each in stated:
         for row, prediction in zip(each.rows, each.predictions, strict=True):
             if prediction.confidence is not None:
-                confidence = shown[each.to["arm"]][row["id"]].setdefault("confidence", {})
-                confidence[each.to.get("field", "")] = prediction.confidence
-    packets = []
+                own = confidences[each.to["arm"], row["id"]]
+                own[each.to.get("field", "")] = prediction.confidence
     for case, by_arm in sorted(by_id.items()):
         evidence, first = find(results[0]["suite"], by_arm), next(iter(by_arm.values()))
+        shown = {arm: _row(row, sets[arm]) for arm, row in by_arm.items()}
         for arm, row in by_arm.items():
+            if (arm, case) in confidences:
+                shown[arm]["confidence"] = confidences[arm, case]
             if calls := row.get("calls"):
-                shown[arm][case]["replies"] = list(map(_reply, calls, evidence.replies[arm]))
+                shown[arm]["replies"] = list(map(_reply, calls, evidence.replies[arm]))
         packet = {"id": case, "file": first["file"], "tags": first["tags"]}
-        arms = [own.get(case) for own in shown.values()]
-        packets.append(packet | {"rows": arms} | _text(evidence, list(shown)))
-    return packets
+        yield packet | {"rows": list(map(shown.get, sets))} | _text(evidence, list(sets))
 
 
 def _row(row: Row, sets: list[str]) -> Data:
