@@ -108,7 +108,8 @@ def _case(
     suite: Suite, columns: dict[str, Column], cells: dict[str, str], is_worklist: bool
 ) -> dict[str, Any]:
     if is_worklist:
-        cells = {header: unguard(cell) for header, cell in cells.items() if cell != NEEDS_REVIEW}
+        filled = (each for each in cells.items() if each[1].strip().lower() != NEEDS_REVIEW)
+        cells = {header: unguard(cell) for header, cell in filled}
         mark = {"confirmed": Column("", "confirmed", _YES_OR_NO)}
         if not read_cells(suite, mark, cells).get("confirmed"):
             columns = {header: each for header, each in columns.items() if each.table == "context"}

@@ -77,6 +77,7 @@ def test_a_confirmed_row_becomes_a_case(inbox):
     assert (c["amount_cents"], c["expected.rule"]) == ("needs review", "needs review")
     assert "--force" in inbox.recon(*DECIDE, "--to", path).stderr
 
+    c["amount_cents"] = "Needs review "  # as retyped
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.DictWriter(file, list(a), delimiter=";")
         writer.writeheader()
