@@ -11,8 +11,15 @@ from typing import Any
 from .errors import ReconError
 
 MAX_FILE_BYTES = 200_000_000
-_SAVED_AS = ("utf-8", "utf-16", "utf-16-le", "mac-roman", "cp932", "cp949", "cp950", "gb18030")
-_SAVED_AS += tuple(f"cp{page}" for page in range(1250, 1255))
+_CODE_PAGES = (932, 949, 950, 1250, 1251, 1252, 1253, 1254)
+_SAVED_AS = (
+    "utf-8",
+    "utf-16",
+    "utf-16-le",
+    "mac-roman",
+    "gb18030",
+    *map("cp{}".format, _CODE_PAGES),
+)
 # A few accents fit many code pages, so the commonest leads, and then those most like it.
 _ODDS = {"Windows-1252": 3, "MacRoman": 2, "Windows-1254": 2}
 _SURE = 0.1

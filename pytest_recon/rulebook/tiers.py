@@ -36,7 +36,6 @@ class _Check(_Entry):
     finding: Text
     needs: list[str] = []
     tolerances: dict[str, StrictInt | StrictFloat] = {}
-    """Whenever it fires, some deciding check cannot run. Only `mutations` uses this."""
 
 
 class _Rulebook(_Entry):
