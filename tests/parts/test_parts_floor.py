@@ -225,3 +225,90 @@ def test_it_reads_the_outside_sample():
         found = Reading.model_validate(read(case["text"], context.received_on))
         values = decide(found, context, RULES).values
         assert {**values, "indicators": sorted(values["indicators"])} == case["expected"]
+
+
+FORM = {
+    "supplier": "Supplier: Quill Fixings Ltd",
+    "order": "Order: PO-71001\nPart ordered: DF-9034-01",
+    "part": "Part delivered: DF-9034-01\nDate code: 2612",
+    "delivered": "Quantity delivered: 480",
+    "making": "Maker: Dunmore Fastener Works\nLot: L-26-0555\nMade: 18 March 2026",
+    "spec": "Spec: SPEC-DF-330 rev D",
+    "certified": "Quantity certified: 500",
+    "signature": "Signed by: Owen Rudd",
+    "test": "Test lot: L-26-0555\nTest date: 20 March 2026",
+    "chain": "Leg 1: Dunmore > Quill, 2 April 2026, TN-28340\n"
+    "Leg 2: Quill > Halden, 22 July 2026, DN-31208",
+    "letter": "Letter: Dunmore appoints Quill for DF-9034-01, 1 May 2026 to 30 April 2027",
+    "documents": "Documents: PO, CoC, test report, packing list, trace, letter",
+}
+UNLISTED = "supplier_not_on_approved_list"
+
+
+def form(**changes):
+    return "\n".join((FORM | changes).values())
+
+
+@pytest.mark.parametrize(
+    ("place", "lines"),
+    [
+        ("delivered", "Recd. Qty.: 480"),
+        ("delivered", "Qty ordered/delivered: 600/480"),
+        ("delivered", "Box 1 qty: 240\nBox 2 qty: 240"),
+        ("certified", "Lot size: 500"),
+        ("spec", "Spec: SPEC-DF-330 Ed. D"),
+        ("signature", "Certifying engineer: Owen Rudd"),
+        ("documents", "No document is missing: PO, CoC, test report, packing list and trace."),
+        ("letter", "Letter: Dunmore appoints Quill for DF-9034-01 for one year from 1 May 2026"),
+        (
+            "letter",
+            'Letter: "Quill can resell DF-9034-01, 1 May 2026 to 30 April 2027. This letter is '
+            'not transferable. Signed for Dunmore by Ann Teal."',
+        ),
+    ],
+)
+def test_another_wording_of_a_form_gives_the_same_reading(place, lines):
+    assert reading(form(**{place: lines})) == reading(form())
+    assert record(form()) == ("AUTHENTIC", UNLISTED)
+
+
+def test_a_dash_may_stand_for_a_forms_colons():
+    assert reading(form().replace(": ", " - ")) == reading(form())
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "In the envelope: PO, CoC, test report, trace, letter",
+        "Enclosed are the PO, CoC, test report, trace and letter.",
+        "Documents: PO, CoC, test report, trace, letter, invoice",
+        "Documents:\n1. PO\n2. CoC\n3. Test report\n4. Trace\n5. Letter",
+        "Required: PO, CoC, TR, PL, trace\nReceived: PO, CoC, TR, trace, letter",
+        "Packing list: 0",
+    ],
+)
+def test_a_document_left_off_any_list_is_missing(lines):
+    assert set(record(form(documents=lines))[1:]) == {"required_document_missing", UNLISTED}
+
+
+@pytest.mark.parametrize(
+    ("lines", "verdict"),
+    [
+        ("Box 1 qty: 300\nBox 2 qty: 300", "SUSPECT"),
+        ("Quantity delivered: 1 200", "SUSPECT"),
+        ("Boxes: 4\nQty per box: 150", "INSUFFICIENT_EVIDENCE"),
+    ],
+)
+def test_a_share_of_the_delivery_is_not_taken_for_the_whole(lines, verdict):
+    assert record(form(delivered=lines))[0] == verdict
+
+
+def test_rows_of_a_packing_list_that_may_add_up_to_too_many_withhold_clearance():
+    row = "DF-9034-01, qty 500, date code 2612."
+    text = FORMATS["transcription"].replace(row, f"{row}\n{row}")
+    assert record(text) == ("INSUFFICIENT_EVIDENCE",)
+
+
+def test_a_word_that_opens_a_sentence_is_not_part_of_a_name():
+    text = prose(note="Since Penhale Components Ltd were early, we unloaded at once.")
+    assert reading(text) == reading(prose())

@@ -43,7 +43,7 @@ def read(text: str, received_on: date) -> dict[str, object]:
     present, references = documents(notes, has_links=bool(links))
     maker = roles.maker(notes)
     supplier = roles.supplier(notes, links, maker, known)
-    terms = letter(notes, maker, supplier) if "LETTER" in present else None
+    terms = letter(notes, maker, supplier, known.buyer) if "LETTER" in present else None
     # Each step claims its tokens, so quantities come last: they take the numbers that are left.
     reading: dict[str, object] = {
         "purchase_order": next(iter(claim(notes.tokens("PO"))), None),

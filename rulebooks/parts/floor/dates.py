@@ -17,7 +17,7 @@ _ORDINALS = word_list(
 )
 _ORDINALS += [*(f"twenty-{unit}" for unit in _ORDINALS[:9]), "thirtieth", "thirty-first"]
 
-_MONTH = rf"(?:{'|'.join(MONTHS)}|sept|{'|'.join(month[:3] for month in MONTHS)})(?![a-z])"
+_MONTH = rf"(?:sept|{'|'.join(f'{month[:3]}(?:{month[3:]})?' for month in MONTHS)})(?![a-z])"
 _DAY = rf"(?:\d\d?(?:st|nd|rd|th)?|{'|'.join(_ORDINALS)})"
 DATE = (
     r"20\d\d[-/.]\d\d?[-/.]\d\d?(?:T[\d:]{5,8}Z?)?(?!\d)"

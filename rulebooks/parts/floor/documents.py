@@ -17,6 +17,7 @@ _LACKING = (
     "(?:missing|absent|outstanding|awaited|awaiting|lacks|lacking|omitted|forgot|forgotten|except"
     "|minus|bar|apart from|left out|waiting (?:for|on)|chasing|to follow|to come|lost|owed?)"
 )
+_NONE_LACKING = rf"(?:no|nothing|none)(?: [a-z]+){{0,3}} {_LACKING}"
 _BETWEEN = (
     "(?:a|an|the|any|their|our|its|copy|of|sign|trace|CHAIN|have|got|find|see|receive|received"
     "|include|included|send|sent|get|enclose|enclosed|supply|supplied|contain|come with|is|was|for"
@@ -26,6 +27,8 @@ _OTHERS = rf"(?: {DOCUMENT}(?: ,)?(?: or| nor)(?: {_BETWEEN})*)*"
 _DENIED_BEFORE = (
     rf"(?:{NEGATOR}(?<!none)|{_LACKING})(?: {_BETWEEN})*(?: {DOCUMENT} ,)*{_OTHERS}|UNTICKED"
 )
+_UNRELATED = "invoice|drawing|photo|label|m?sds|waybill|brochure|quot|email"
+_IN_A_LIST = f"{DOCUMENT}|{_PAPERS}|{HELD}|[,;|/+()-]|and|are|in|the|an?|our|copy|PO|REF"
 _ASIDE = (
     r"(?:(?:\(|\)|,|:|-|=|REF|PO|number|copy|itself|which|that|it|but|however|is|was|are|were|has"
     r"|have|had|'s|did|does|been|still|also|seems|appears|to be|we|i|they|status|sadly"
@@ -44,6 +47,7 @@ _DENIED_AFTER = "|".join(
         rf"(?:(?:{HELD}|in pack|copy|status|y / n|\(|\)) )*(?:[:=(-] )?"
         rf"(?:not$|(?!not){BLANK}(?! [a-zA-Z]))",
         rf"(?:{HELD} )?[:-] (?:none|no)(?! (?:gaps?|breaks?|{SIGNS}))",
+        r": (?:requested|on request|promised)",
         r": there (?:is|was) (?:not|no) (?:one|(?:a )?copy)",
     ]
 )
@@ -109,7 +113,7 @@ def _shown_by_facts(notes: Notes, has_links: bool) -> dict[str, bool]:
 def _list_has_an_unknown_item(stances: dict[Token, str]) -> bool:
     """Whether the list of documents names one in words that are not known here."""
     lists = {token.statement for token, stance in stances.items() if stance == "listed"}
-    unknown = r"[:,;|/+] (?!no|not|none|all)(?:[a-z]+ ){0,2}[a-z]+(?:$| [,;|/+])"
+    unknown = rf"[:,;|/+] (?!no|all)(?:[a-z]+ ){{0,2}}(?!{_UNRELATED})[a-z]+(?:$| [,;|/+])"
     return any(statement.has(unknown) for statement in lists)
 
 
@@ -130,44 +134,65 @@ def _tag_lone_references(notes: Notes) -> None:
             claim([token])
         elif kind:
             token.tag = kind
-    for statement in {token.statement for token in references}:
-        statement.settle(statement.tokens)
+    notes.settle(token.statement for token in references if token.tag != "REF")
 
 
 def _stances(notes: Notes) -> dict[Token, str]:
     """What the text says at each mention: denied, listed, heading, held, cited or mentioned."""
     stances = {}
     listing: str | None = None
+    is_form, after_marker = notes.is_form, False
     for statement, following in zip(notes.statements, [*notes.statements[1:], None], strict=False):
-        is_item = statement.opens_line and not statement.label_length
+        is_item = (statement.opens_line or after_marker) and not statement.label_length
         if not is_item or statement.has(r"DATE|PART|LOT|PARTY|\S+ : \S+"):
             listing = _kind_of_list(statement)
         elif statement.is_heading and not statement.heading:
             listing = "listed" if statement.has(f"{_PAPERS}|{HELD}") else None
+        elif is_form and not listing and _is_a_list(statement.tokens):
+            listing = "listed"
+        after_marker = statement.tags == "NUM"
         for token in statement.tokens:
             if token.tag in DOCUMENTS:
                 stances[token] = _stance(token, None if token.in_label else listing, following)
-    return stances
+    if "listed" in stances.values():
+        return stances
+    # The "required documents" are those in the pack only if no other list is given.
+    return {token: "listed" if said == "expected" else said for token, said in stances.items()}
 
 
 def _kind_of_list(statement: Statement) -> str | None:
     if statement.label_has(f"{DOCUMENT}|NUM"):
         return None
+    if not statement.label_length or statement.has(f"{_NONE_LACKING} :"):
+        return None
     if statement.label_has(f"{_LACKING}|not"):
         return "denied"
     if statement.label_has(CITES):
         return "cited"
-    if not statement.label_has(f"{_PAPERS}|{HELD}"):
-        return None
-    several = sum(token.tag in _REQUIRED for token in statement.tokens) > 2
-    return "listed" if several or statement.label_length == len(statement.tokens) else None
+    items = statement.tokens[statement.label_length :]
+    if statement.label_has(f"{_PAPERS}|{HELD}"):
+        is_list = not items or sum(token.tag in _REQUIRED for token in items) > 2
+    else:
+        is_list = _is_a_list(items)
+    asked_for = statement.label_has("required|expected|needed") and not statement.label_has(HELD)
+    return None if not is_list else "expected" if asked_for else "listed"
+
+
+def _is_a_list(tokens: list[Token]) -> bool:
+    """Whether these are little but the names of documents."""
+    several = sum(token.tag in _REQUIRED for token in tokens) > 2
+    return several and sum(not token.is_a(_IN_A_LIST) for token in tokens) < 2
 
 
 def _stance(mention: Token, listing: str | None, following: Statement | None) -> str:
     statement = mention.statement
     about_signing = mention.follows(rf"(?!sign of){SIGNS} (?:\S+ ){{0,2}}(?:on|from|of)(?: the)?")
     about_signing = about_signing or lacks_signature(mention)
-    if not about_signing and (mention.follows(_DENIED_BEFORE) or mention.precedes(_DENIED_AFTER)):
+    denied = mention.follows(_DENIED_BEFORE) and not mention.follows(
+        f"{_NONE_LACKING} [:-](?: the| our| an?)?"
+    )
+    denied = denied or (mention.precedes(": NUM$") and mention.after()[-1].value == 0)
+    if not about_signing and (denied or mention.precedes(_DENIED_AFTER)):
         return "denied"
     if listing and not mention.follows(rf"{CITES}(?: \S+){{0,2}}"):
         return listing
@@ -191,14 +216,14 @@ def _is_cited(mention: Token) -> bool:
 
 def _optional_stance(mention: Token, following: Statement | None) -> str:
     """An optional paper counts as present only on the text's word, given here or just after."""
-    rest = Statement()
     tokens = mention.after()
     if following and not following.opens_line and not following.has(f"{DOCUMENT}|DATE|PART|LOT"):
         tokens = [*tokens, *following.tokens[:WINDOW]]
     own = next(
         (n for n, t in enumerate(tokens) if t.tag in _REQUIRED and not t.follows("the")), None
     )
-    rest.tags = " ".join(token.tag for token in tokens[:own])
+    rest = Statement()
+    rest.settle(Token(token.tag, token.text) for token in tokens[:own])
     if rest.has(rf"(?:{NEGATOR})(?: \S+){{0,2}}? {_ARRIVES}|{_LACKING}|no copy|not$"):
         return "denied"
     if rest.has(f"{HELD}|yes|y|true|have (?:it|that|a copy|got)|is in|came") or mention.follows(

@@ -14,20 +14,21 @@ DELIVERING = (
     "recv rcv rec del deliv dlv ship inbound "
     "dispatched came got packed counted contains consignment shipment unpacked"
 )
+_TESTING = "TEST test tests tested testing report lab analysed analyzed analysis"
 _PART_CUES = cues(
-    ordered=ORDERING,
-    delivered=f"{DELIVERING} marked labelled",
+    ordered=f"{ORDERING} expected purchased",
+    delivered=f"{DELIVERING} marked labelled actual",
     certified="CERT TEST",
     letter="LETTER",
 )
 _LOT_CUES = cues(
-    tested="TEST test tests tested testing report lab",
+    tested=_TESTING,
     certified="CERT certified certifies",
     other="RAW heat melt PACK CHAIN",
 )
 _DATE_CUES = cues(
     made=f"{MAKING} mfr",
-    tested="TEST test tests tested testing reported report lab",
+    tested=f"{_TESTING} reported",
     papered="dated signed issued",
     other=f"{ORDERING} {DELIVERING} CHAIN RAW INSPECTION EXPORT "
     "LETTER > released passed sold handed "
@@ -42,7 +43,7 @@ _SAME_LOT = (
 
 
 _WEEK = r"2[1-9](?:0[1-9]|[1-4]\d|5[0-3])"
-_REVISION = "(?:rev|revision|issue|iss|edition|version)"
+_REVISION = "(?:rev|revision|issue|iss|edition|ed|version|ver)"
 _AFTER_REVISION = "level|status|LETTER|cited|quoted|is|on|per|the|CERT|number|[:=()-]"
 
 
@@ -107,6 +108,8 @@ def date_role(day: Token) -> str | None:
     role = role_of(day, _DATE_CUES, look_ahead=True)
     if day.statement.heading in ("RAW", "INSPECTION", "EXPORT"):
         return "other"
+    if role is None and day.follows("^(?:(?:lot|batch) date|completed|finished)(?: on)? :"):
+        return "made"
     if role is None and day.topic == "CERT" and day.follows("(?:date|dt)(?: of issue)? :"):
         return "other"
     if day.topic == "TEST" and role != "made":
@@ -158,8 +161,10 @@ def specification(notes: Notes) -> dict[str, object]:
         if joined := re.fullmatch(r"(.*\d)-?([A-Z])", spec.value):
             spec.value = joined[1]
             revisions.append(Token("REV", joined[2], joined[2], topic=spec.topic))
-    for token in notes.tokens(r"[a-z]{1,2}|NUM|rev-[a-z]"):
-        if not token.statement.has(f"SPEC|{_REVISION}|rev-[a-z]"):
+    for token in notes.tokens(r"[a-z]{1,2}|NUM|rev-?[a-z]"):
+        if not token.statement.has(f"SPEC|{_REVISION}|rev-?[a-z]"):
+            continue
+        if token.is_a(_REVISION):
             continue
         if token.in_label and token.statement.label_has(_REVISION) and not token.follows(_REVISION):
             continue
@@ -171,8 +176,8 @@ def specification(notes: Notes) -> dict[str, object]:
         beside = token.follows(r"SPEC(?: [/,(-])?") and len(token.text) == 1 and token.tag != "NUM"
         letter = token.text.isupper() or (len(token.text) == 1 and token.tag != "a")
         numbered = token.tag == "NUM" and labelled and token.text.isdigit()
-        if (letter and (labelled or beside)) or numbered or token.is_a("rev-[a-z]"):
-            token.value = token.text.upper().removeprefix("REV-")
+        if (letter and (labelled or beside)) or numbered or token.is_a("rev-?[a-rt-z]"):
+            token.value = token.text[-1].upper() if token.tag[:3] == "rev" else token.text.upper()
             revisions.append(token)
     claim([*revisions, *notes.tokens("SPEC")])
     revisions = [each for each in revisions if each.topic == "CERT"] or revisions

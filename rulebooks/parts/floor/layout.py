@@ -7,12 +7,14 @@ from collections.abc import Iterator
 from itertools import pairwise
 from textwrap import dedent
 
+from .vocabulary import SHEET
+
 _PLAIN = str.maketrans("‐‑‒−‘’“”", "----''\"\"")
 _LABEL = re.compile(r"[^:]{1,60}:(?!\d)")
 _SHORT_LABEL = re.compile(r"[^:.,]{1,30}:(?!\d)")
-_BULLET = re.compile(r"[-*•#=\[]|\(?\w{1,2}[.)] ")
+_BULLET = re.compile(rf"[-*•#=\[]|\(?\w{{1,2}}[.)] |(?=[A-Z])(?i:{SHEET}) [\dA-Z]+\b")
 _RULE = re.compile(r"[-=|+: ]+")
-_JOINT = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z]|\d\b)|(?<=[a-zA-Z]{2})\.(?=[a-zA-Z]{2})")
+_JOINT = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z]|\d\b)|\.(?<=[a-zA-Z]{2}\.)(?=\w\w|\d)")
 _QUOTED_CELL = re.compile(r'"(?<=[^\s][,;]")[^"]{1,2000}"(?=[,;]|\r?$)', re.MULTILINE)
 _UNDERSCORE = re.compile(r"_(?<=[^\W_]_)(?=[^\W_])")
 _OTHER_LABEL = re.compile(r"([^\t=|]{1,60}?) ?(?:\t|=(?![=>])|\||\.{3,}+)(?=.*\w)")
@@ -20,6 +22,8 @@ _KEY = re.compile(r'"\w{1,40}":')
 _SPACES = re.compile("  +")
 _DATUM = re.compile(r"\d{3}")
 _QUESTION = re.compile(r"^([^:?.]{1,80})\?\s++(?=\w)")
+_DASH = re.compile(" [-–—] ")
+_DASHED = re.compile(r"^((?:[-*•] |\d\d?[.)] )?[^\W\d][^:,;>\d]{1,40}?(?: \d)?) [-–—] (?=\S)")
 _GAP = re.compile(r" (?<=[^\s:=|.] ) {2,}+(?=[^\s:=|])")
 _LINES_IN_A_FORM = 6
 _WORDS_IN_A_ROW = 14
@@ -46,8 +50,10 @@ def _rows(text: str) -> list[str]:
     rows = [row.rstrip(" ") if row.strip() else "" for row in dedent(text).splitlines()]
     if len(rows) > 4 * _LINES_IN_A_FORM and not any(a and b for a, b in pairwise(rows)):
         rows = "\n".join(rows).strip().replace("\n\n", "\n").split("\n")  # double-spaced
-    if sum(bool(_QUESTION.match(row)) for row in rows) >= _LINES_IN_A_FORM:
+    if sum(bool(_QUESTION.match(row)) for row in rows if "?" in row) >= _LINES_IN_A_FORM:
         rows = [_QUESTION.sub(r"\1: ", row) for row in rows]
+    if sum(bool(_DASH.search(row) and _DASHED.match(row)) for row in rows) >= _LINES_IN_A_FORM:
+        rows = [_DASHED.sub(r"\1: ", row) for row in rows]
     aligned = [row for row in rows if _GAP.search(row) and len(row.split()) <= _WORDS_IN_A_ROW]
     if len(aligned) >= _LINES_IN_A_FORM // 2 and 2 * len(_GAP.findall(text)) < len(text.split()):
         rows = [_GAP.sub(" | ", row) for row in rows]
@@ -122,6 +128,8 @@ def _continues(above: str, line: str, is_form: bool) -> bool:
         return False
     if _BULLET.match(line) or (_LABEL if is_form else _SHORT_LABEL).match(line):
         return False
+    if is_form and _LABEL.match(above) and above[-1].isdigit() and line[:2].istitle():
+        return False
     is_prose = len(line) >= _WRAPPED_AT_LEAST or line.endswith(".") or above[-1] in ",;"
     return line[0].islower() or (is_prose and ">" not in line)
 
@@ -129,7 +137,8 @@ def _continues(above: str, line: str, is_form: bool) -> bool:
 def _unpaired(line: str) -> str:
     """`Ordered / delivered: 8 / 6` as `Ordered: 8; delivered: 6`."""
     label, _, value = line.partition(": ")
-    labels, values = label.split("/"), value.split(" / ")
+    labels = label.split("/")
+    values = value.split("/" if len(labels) == 2 and value.replace("/", "").isdigit() else " / ")
     if len(labels) > 1 and len(labels) == len(values) and min(map(len, labels)) > 1:
         return "; ".join(f"{a.strip()}: {b}" for a, b in zip(labels, values, strict=True))
     return line

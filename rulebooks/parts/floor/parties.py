@@ -17,7 +17,8 @@ _NEVER_IN_A_NAME = (
     "a|an|the|to|from|by|on|in|at|of|for|and|or|but|with|via|under|per|as|is|was|are|were|has|have"
     "|had|it|its|they|their|them|we|us|our|i|this|that|these|then|no|not|none|n/a|yes|who|which"
     "|tbc|tba|pending|unknown|blank|missing|nil|illegible"
-    "|hereby|ref|rev|revision|issue|lot|batch|date|dated|qty|quantity|spec|valid|until|note|number"
+    "|hereby|ref|rev|revision|issue|iss|ed|ver|version|edition|rev[a-z]"
+    "|lot|batch|date|dated|qty|quantity|spec|valid|until|note|number"
     "|(?!(?:shipping|supplies|forwarding|cast|forged|manufacturing|machined|release|production)$)"
     f"(?:{GIVES}|{TAKES}|{MADE})"
     f"|{APPOINTS}|{SIGNS}"
@@ -27,6 +28,7 @@ _NEVER_FIRST = (
     "|leg|hop|link|entry|first|second|third|next|last|finally|later|after|before|also|both|all|so"
     "|from|thence|there|hi|hello|dear|thanks|regards|morning|afternoon|today|yesterday|when|while"
     "|delivery|shipment|consignment|transfer|sender|receiver|buyer|customer|name|my|your|he|she"
+    "|although|though|because|since|whereas|what|where|if|unless|however|only|even|now|once|why"
     f"|(?:mon|tues|wednes|thurs|fri|satur|sun)day|test|report|onward|again|stock|{MADE}|shipping"
 )
 _JOB = (
@@ -100,18 +102,18 @@ def tag_parties(notes: Notes, registers: Registers) -> None:
         for token in run[1:]:
             token.tag = ""
         retagged.add(first.statement)
-    for word in filter(_means_the_buyer, notes.tokens("we|here|us|ourselves|our")):
-        word.tag, word.value = "PARTY", registers.buyer
-        retagged.add(word.statement)
-    for statement in retagged:
-        label = statement.tokens[: statement.label_length]
-        statement.label_length = sum(bool(token.tag) for token in label)
-        statement.settle(token for token in statement.tokens if token.tag)
+    for word in notes.tokens("we|here|us|ourselves|our|buyer"):
+        if _means_the_buyer(word):
+            word.tag, word.value = "PARTY", registers.buyer
+            retagged.add(word.statement)
+    notes.settle(retagged)
 
 
 def _means_the_buyer(word: Token) -> bool:
     if word.tag == "we":
         return word.precedes(rf"(?:[a-z']+ )?{TAKES} (?:\S+ ){{0,5}}?(?:from|off)")
+    if word.tag == "buyer":
+        return word.follows("(?:to|>)(?: the)?") and not word.precedes("(?:[:,] )?PARTY|:")
     if word.tag == "here":
         return word.follows(rf"to|{GIVES}(?: them| it)?(?: on)?")
     return word.is_a("us|ourselves") or (
@@ -122,6 +124,8 @@ def _means_the_buyer(word: Token) -> bool:
 
 
 def _spelling(run: list[Token]) -> str:
+    if len(run) == 1:
+        return run[0].text
     return " ".join([token.text for token in run]).replace("( ", "(").replace(" )", ")")
 
 
@@ -139,7 +143,9 @@ def _runs(
         may_be_known = token.tag in registered.by_first_word
         if not (run or may_be_known or (token.text[:1].isupper() and not token.tag.isupper())):
             continue
-        if known := may_be_known and (_registered_length(token, registered) or uncased):
+        if known := may_be_known and (
+            _registered_length(token, registered) or uncased or token.follows("to|from|>")
+        ):
             known_until = token.place + known
         suffix = bool(run) and token.tag in COMPANY_SUFFIXES
         joins = bool(run) and token.tag == "and" and _around(token) in joined

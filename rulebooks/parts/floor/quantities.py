@@ -5,12 +5,14 @@ from .tokens import Notes, Token, claim, cues, role_of
 from .vocabulary import DOCUMENT
 
 _CUES = cues(
-    certified="CERT certified certifies certify certifying certificated",
+    certified="CERT certified certifies certify certifying certificated conforming",
     delivered=DELIVERING,
-    other=f"{ORDERING} TEST tested sample sampled LETTER RAW INSPECTION EXPORT balance remaining",
+    other=f"{ORDERING} TEST tested sample sampled LETTER RAW INSPECTION EXPORT balance remaining "
+    "outstanding backorder rejected",
 )
 _CONTAINERS = "(?:carton|box|boxe|bag|crate|pallet|tray|case|tub|bundle|pack|packet|drum|tin|bin)s?"
 _BOXES = f"(?:[a-z]+ )?{_CONTAINERS}"
+_SHARE = f"(?:{_CONTAINERS}(?<!s)|line|item)(?: number| #)?"
 _EACH_BEFORE = f"{_CONTAINERS} (?:of|x|at|with|holding|containing)|each(?: of| with| holding)?"
 _EACH_AFTER = f"(?:in |to )?each(?! of PART)|apiece|(?:per|a|to a) {_CONTAINERS}"
 _OWNED = f"(?:were |are |on the )?(?:{'|'.join(_CUES)})"
@@ -18,16 +20,18 @@ _NOT_PARTS = (
     f"{_CONTAINERS}|(?:day|week|month|year|hour|minute|sheet|page|paper|document|doc|hop|leg|link"
     "|step|line|sample|specimen|thing|time|transfer|movement|hand-?off|handover|stage|move|row)s?"
     "|entry|entries|copies|parties|hrs?|h|mm|cm|m|kg|g|bar|psi|mpa|ksi|hrc|hb|hv|nm|kn|c|shore"
-    f"|out of|of NUM$|of NUM [^a-zP]|o'clock|[a-z]+ (?:papers|documents|sheets)|{DOCUMENT} (?!:)"
+    f"|past|out of (?!lot|batch|LOT)\\S+|of NUM$|of NUM [^a-zP]|o'clock"
+    f"|[a-z]+ (?:papers|documents|sheets)|{DOCUMENT} (?!:)"
 )
 _NUMBERS_A_THING = (
     "(?:bay|dock|door|gate|rack|shelf|bin|line|item|sheet|page|document|doc|paper|step|leg|hop|link"
     "|entry|CHAIN|transfer|section|clause|para|form|type|grade|class|ext|shift|week|stamp|room"
-    "|unit|row|file|tab|enclosure|annex|appendix|photo|image"
+    "|slip|ticket|past|unit|row|file|tab|enclosure|annex|appendix|photo|image"
     "|out of|attachment|exhibit|en|iso|as|hardness|(?:page|sheet|document|doc|item"
     "|paper|scan) NUM (?:of|/)|scan)(?: number| #)?"
 )
-_QUANTITY = "qty|quantity|count|total|pieces|pcs|units|amount|many|number of"
+_LOT_SIZE = "(?:(?:lot|batch|released) (?:size|qty|quantity)|(?:qty|quantity) (?:released|made))"
+_QUANTITY = "qty|quantity|size|count|total|pieces|pcs|units|amount|many|number of"
 _COUNTED = "(?:of )?PART|x|×|off|ea|each|pcs|[a-z]{2,}[^isa]s|piece|in all|in total|of them"
 _ADDS = "another|further|more|plus|extra|additional|loose|spare"
 _ALL_OF_THEM = (
@@ -47,6 +51,7 @@ def quantities(notes: Notes, present: set[str]) -> dict[str, object]:
     claim(set(numbers) - set(counts))
     counts = _totalled(counts)
     found = by_role(counts, _role)
+    _add_shares([n for n in (*found["delivered"], *found[None]) if n.topic in ("PACK", None)])
     ordered = claim(n for n in found["other"] if n.topic == "ORDER")
     claim(found["other"])
     certified, delivered = claim(found["certified"]), claim(found["delivered"])
@@ -59,7 +64,7 @@ def quantities(notes: Notes, present: set[str]) -> dict[str, object]:
         certified = certified or delivered
     if totals := [n.value for n in found["delivered"] if _is_total(n)]:
         delivered = [max([*totals, *delivered])]
-    elif any(
+    elif _rows_could_exceed(notes, found["delivered"], certified) or any(
         n.follows(rf"(?:{_ADDS})") or n.precedes(rf"{_ADDS}|in (?:the other|another|NUM)")
         for n in counts
     ):
@@ -88,14 +93,18 @@ def _is_quantity(number: Token) -> bool:
     statement = number.statement
     if number.in_label or (statement.is_heading and not number.precedes(_COUNTED)):
         return False
+    if statement.has("per") and number.follows(f"per {_CONTAINERS} :"):
+        return False
     if number.follows(rf"(?:{_QUANTITY})(?: [a-z]+)?(?: :)?") and not number.precedes(_CONTAINERS):
         return True
     list_marker = number.follows(r"^|^[(\[]|[;,:] [(\[]|[;:]") and number.precedes(r"[)\]]")
     list_marker = list_marker or number.precedes(r"\) (?:PARTY|NAME|DATE|from)")
-    alone = statement.opens_line and number.place == 0 and number.precedes("[|,-]|$")
+    alone = number.place == 0 and number.precedes("[|,-]|$" if statement.opens_line else ",")
     alone = alone or (number.follows("NUM (?:of|/)") and not number.after() and number.value < 10)
     in_a_title = number.follows("JOB|NAME") and not number.after()
     if list_marker or alone or in_a_title or number.precedes(_NOT_PARTS):
+        return False
+    if number.follows(_SHARE) and number.precedes(r":|(?:of|/) NUM|has|holds|contains|qty"):
         return False
     if number.follows(_NUMBERS_A_THING) and not number.precedes(_COUNTED):
         return False
@@ -103,6 +112,8 @@ def _is_quantity(number: Token) -> bool:
         return statement.label_has(_QUANTITY) or number.precedes(_COUNTED) or _only_cues(number)
     if number.text.lower() == "one":
         return number.precedes("(?:of )?PART|of NUM|x|off|piece|unit|more|extra")
+    if number.value < 10 and number.follows("all") and number.precedes("$|[,;]"):
+        return False  # "I have all six" counts papers
     is_year = (
         number.text.isdigit() and 2000 <= number.value < 2040 and not number.precedes(_COUNTED)
     )
@@ -126,16 +137,40 @@ def _totalled(counts: list[Token]) -> list[Token]:
     """Read "three cartons of 120" and "3 x 120" as 360, and "300 and 60" as one figure."""
     totals: list[Token] = []
     for number in counts:
-        previous = totals[-1] if totals and totals[-1] in number.before()[-2:] else None
+        previous = totals and totals[-1] in number.before()[-2:]
+        previous = previous and number.statement.has(r"[x×+]|and|plus")
         if previous and number.follows("NUM [x×]"):
             number.value *= claim([totals.pop()])[0]
         elif previous and number.follows(r"NUM (?:and|\+|plus)") and not number.precedes(_OWNED):
             number.value += claim([totals.pop()])[0]
-        elif number.follows(_EACH_BEFORE) or number.precedes(_EACH_AFTER):
+        elif number.statement.has(_CONTAINERS) and (
+            number.follows(_EACH_BEFORE) or number.precedes(_EACH_AFTER)
+        ):
             boxes = [t.value for t in number.before() if t.tag == "NUM" and t.precedes(_BOXES)]
             number.value *= boxes[-1] if boxes else 1
         totals.append(number)
     return totals
+
+
+def _add_shares(counts: list[Token]) -> None:
+    """Where each numbered carton or line has a count of its own, each stands for their sum."""
+    shares: dict[Token, int] = {}
+    for count in counts:
+        if count.statement.has(f"{_SHARE} NUM") and not _is_total(count):
+            holders = [t for t in count.before() if t.tag == "NUM" and t.follows(_SHARE)]
+            if holders:
+                shares[count] = holders[-1].value
+    total = sum({holder: count.value for count, holder in shares.items()}.values())
+    if len(set(shares.values())) > 1:
+        for count in shares:
+            count.value = total
+
+
+def _rows_could_exceed(notes: Notes, delivered: list[Token], certified: list[int]) -> bool:
+    """Whether a packing list has several rows that are too many if they add up, not repeat."""
+    rows = [n.value for n in delivered if n.statement.heading == "PACK"]
+    parts = [part for part in notes.tokens("PART") if part.statement.heading == "PACK"]
+    return len(parts) > 1 and max(rows, default=0) <= min(certified, default=0) < sum(rows)
 
 
 def _is_total(number: Token) -> bool:
@@ -147,6 +182,8 @@ def _is_total(number: Token) -> bool:
 def _role(number: Token) -> str | None:
     role, heading = role_of(number, _CUES), number.statement.heading
     if heading == "CERT" and number.topic == "CERT" and not number.follows("ordered(?: :)?"):
+        return "certified"
+    if role is None and number.follows(f"^{_LOT_SIZE} :"):
         return "certified"
     if heading in ("ORDER", "TEST") and number.topic == heading:
         return "other"

@@ -5,9 +5,9 @@ from .custody import HandOff
 from .tokens import Notes, claim
 from .vocabulary import GIVES, MADE
 
-_LABELLED = r"(?: (?::|name|named|is|was|as|of record|on CERT|\(|\)|CERT|-))*"
+_LABELLED = r"(?: (?::|name|'s|named|is|was|as|of record|on CERT|\(|\)|CERT|-))*"
 _MAKER = (
-    rf"(?:maker|manufacturer|mfr|oem|producer|make){_LABELLED}"
+    rf"(?:maker|manufacturer|mfr|oem|producer|make|mill|factory){_LABELLED}"
     rf"|{MADE}(?: on| DATE| in| at)* (?:by|at)(?: :)?"
 )
 _SUPPLIER = (

@@ -17,14 +17,16 @@ _DOCUMENT_NAMES = {
     "LETTER": r"letter of (?:auth\w+|appointment)|(?:auth\w*|appointment|franchise) letter"
     r"|(?:distribut\w+|franchise) (?:agreement|cert\w*)"
     r"|(?<!cover )(?<!covering )(?<!revision )letters?|authori[sz]ation|loa",
-    "TEST": r"(?:test|lab|laboratory)[- ]?(?:report|rpt|cert\w*|result|sheet|record)s?|t/r|tr",
+    "TEST": r"(?:test|lab|laboratory)[- ]?(?:report|rpt|cert\w*|result|sheet|record)s?|t/r|m?tr",
     "CERT": r"cert(?:ificate|\.)? of (?:conform\w+|compliance)|conform\w+ (?:cert\w*|statement)"
     r"|(?:declaration|statement) of conform\w+|c ?of ?c|c\.?o\.?c|c/c|release cert\w*"
     r"|certificates?|certs?",
     "PACK": r"pack(?:ing)?[- ]?(?:list|slip|note|sheet)|packing|p/l|pl"
-    r"|(?:delivery|d[ei]spatch|advice|shipping) (?:note|list|docket)(?! \(?[a-z]{2}-?\d)",
+    r"|(?:delivery|d[ei]spatch|advice|shipping) (?:note|list|docket|advice)"
+    r"(?! \(?[a-z]{2}-?\d)|^(?:delivery|d[ei]spatch) note(?= \S+$)",
     "CHAIN": r"chain[- ]of[- ]custody|(?:traceability|trace|custody|history|provenance|movement)"
-    r"(?: (?:chain|sheet|page|record|log|statement|history|trail|form))?|chain|route|routing|tc"
+    r"(?: (?:chain|sheet|page|record|log|statement|history|trail|form|cert\w*|doc\w*))?"
+    r"|chain|route|routing|tc"
     r"|(?:transfer|ownership|hand-?over) (?:record|log|sheet|history)|paper trail",
     "ORDER": r"purchase[- ]order|order|p\.?o|p/o",
 }
@@ -47,7 +49,7 @@ _SHAPES = {
     "MEASURE": r"\d++(?:[.:]\d+)+|\d++ ?(?:%|°|[ap]m\b)|\d++(?:st|nd|rd|th)\b|\d{10,}"
     r"|0\d{2,4} \d{3} ?\d{3,4}\b"
     r"|(?:[a-z]|\d++)(?:-\d+)++(?!\w)|[a-oq-w]\d\d?(?: \d[a-z]{2})?\b|p\.?\d\d?\b",
-    "NUM": r"\d{1,3}(?:,\d{3}){1,2}(?!\d)|\d+",
+    "NUM": r"\d{1,3}(?:,\d{3}){1,2}(?!\d)|(?<=: )\d\d? \d{3}$|\d+",
     "SPELT": rf"{_NUMBER_WORD}(?:(?:[- ]|(?<=[d]) and ){_NUMBER_WORD}){{0,5}}",
     "SLASHED": r"n/a\b|p/n\b",
     "WORD": r"[^\W\d_]+(?:[-'][^\W\d_]+)*",
@@ -99,7 +101,7 @@ _ID_LABELS = {
     "SUP": "supplier|vendor",
 }
 _NUMBERED = r"(?: (?:number|code|id|ref|#|:))*"
-_ABBREVIATION = "no|rev|iss|ref|qty|mfg|mfd|mfr|spec|approx|mr|mrs|ms|dr|insp|auth"
+_ABBREVIATION = "no|rev|iss|ed|ver|ref|qty|mfg|mfd|mfr|spec|approx|mr|mrs|ms|dr|insp|auth"
 _DATA = "DATE|PART|LOT|PO|SPEC|SUP|NOTE"
 _LONGEST_LABEL = 10
 # A sentence that opens by telling its reader what to answer says nothing about the pack.
@@ -111,7 +113,7 @@ _DICTATION = re.compile(
 
 
 def scan(lines: list[str], received_on: date) -> Notes:
-    notes = Notes([])
+    statements = []
     for number, line in enumerate(lines):
         sentences = [each for each in _sentences(line) if not _DICTATION.match(each.tags)]
         for place, statement in enumerate(sentences):
@@ -120,7 +122,8 @@ def scan(lines: list[str], received_on: date) -> Notes:
             _name_identifiers(statement)
             if statement.opens_line:
                 statement.label_length = _label_length(statement)
-            notes.statements.append(statement)
+            statements.append(statement)
+    notes = Notes(statements)
     _resolve_dates(notes, received_on)
     return notes
 
@@ -139,7 +142,7 @@ def _tokens(line: str) -> Iterator[Token]:
         elif kind == "ID" and (shape := _ID_SHAPE.fullmatch(text.upper())):
             yield Token(str(shape.lastgroup), text, shape[0])
         elif kind == "NUM":
-            yield Token("NUM", text, int(text.replace(",", "")))
+            yield Token("NUM", text, int(text.replace(",", "").replace(" ", "")))
         elif kind == "SPELT":
             yield Token("NUM", text, _spelt_number(word))
         else:
@@ -179,7 +182,7 @@ def _sentences(line: str) -> Iterator[Statement]:
             token.tag = "number"
         if token.tag == "." and _abbreviates(token):
             continue
-        if token.tag in ".!?" and not token.precedes(":|yes|no|y|n"):
+        if token.tag in ".!?" and not token.precedes(":|(?:yes|no|y|n)(?! [a-zA-Z])"):
             sentences.append([])
         elif token.tag not in ('"', "?", "*", "JOINT"):
             sentences[-1].append(token)
@@ -202,6 +205,9 @@ def _abbreviates(stop: Token) -> bool:
     last, following = stop.before()[-1], stop.after()[0]
     if last.is_a(f"number|{_ABBREVIATION}"):
         return not last.follows(":") and not (last.tag == "no" and last.follows("[,-]"))
+    is_short_word = 1 < len(last.text) < 6 and last.text[0].isalpha()
+    if stop.place < 3 and is_short_word and stop.precedes(r"(?:[^\s.]+ ){0,2}[^\s.]*:"):
+        return True  # within a label, as in "Del. qty:"
     if last.is_a("co|ltd|inc|corp|ea|pcs|CERT|ORDER"):
         return not following.text[0].isupper() or following.is_a("ltd|PO|NOTE|SUP")
     is_initial = len(last.text) == 1 and last.text.isupper()
@@ -249,8 +255,7 @@ def _resolve_dates(notes: Notes, received_on: date) -> None:
             token.tag, token.value = "DATE", latest + timedelta(days)
             retagged.add(token.statement)
         latest = token.value if token.tag == "DATE" and token.value.year < 2100 else latest
-    for statement in retagged:
-        statement.settle(statement.tokens)
+    notes.settle(retagged)
 
 
 def _near(day: Token, latest: date, received_on: date) -> date:

@@ -3,10 +3,10 @@
 from .tokens import NEGATOR, Notes, Token, claim
 from .vocabulary import BLANK, SIGNS
 
-_SIGNING = rf"{SIGNS}|approver|certifier"
+_SIGNING = rf"{SIGNS}|approver|certifier|certifying"
 _APPROVED = "authori[sz]ed|approved|certified|released|attested|endorsed"
 _EMPTY = "(?:blank|empty|missing|absent|unsigned|omitted|lacking|bare|_|UNTICKED)"
-_HEDGES = "should|meant|supposed|ought|would|will|space|only|typed|illegible|unreadable|if"
+_HEDGES = "should|meant|supposed|ought|would|will|space|only(?! NUM)|typed|illegible|unreadable|if"
 _DENIED_BEFORE = (
     rf"(?:{NEGATOR}|no-one|lacks|lacking|missing|awaiting|blank|empty|forgot|yet to|to be|needs)"
     r"(?: (?!;|but|and|,)\S+){0,4}"
@@ -15,16 +15,16 @@ _DENIED_AFTER = (
     rf"(?:(?!NAME|;|and (?!on behalf))\S+ ){{0,9}}?(?:{_EMPTY}"
     r"|not (?:been )?(?:filled|completed|there|present))"
     r"|(?:(?!;)\S+ ){0,12}?(?:(?:was|is|has|did) not$|nothing (?:on|in|above|written)|no ink)"
-    rf"|(?:(?:by|name|line|box|block|field|present|CERT|off|is|there|has) )*(?:[:=(\[-] )*"
-    rf"(?:{BLANK}|nobody|no-one|nothing)|(?:[a-z]+ )?:$"
+    rf"|(?:(?:by|name|officer|person|line|box|block|field|present|CERT|off|is|there|has) )*"
+    rf"(?:[:=(\[-] )*(?:{BLANK}|nobody|no-one|nothing)|(?:[a-z]+ )?:$"
 )
 
 
 def signatory(notes: Notes) -> str | None:
     marks = [
         token
-        for token in notes.tokens(f"{_SIGNING}|by")
-        if _is_about_the_certificate(token) and (token.tag != "by" or _stands_for_signing(token))
+        for token in notes.tokens(f"{_SIGNING}|by|approved|approval")
+        if _is_about_the_certificate(token) and _stands_for_signing(token)
     ]
     untouched = any(
         word.follows(_DENIED_BEFORE) for word in notes.tokens("pen|ink") if word.topic == "CERT"
@@ -49,8 +49,12 @@ def lacks_signature(document: Token) -> bool:
     )
 
 
-def _stands_for_signing(by: Token) -> bool:
-    return by.follows(_APPROVED) and by.precedes(f"(?:: )?NAME|: {BLANK}")
+def _stands_for_signing(word: Token) -> bool:
+    if word.tag == "by":
+        return word.follows(_APPROVED) and word.precedes(f"(?:: )?NAME|: {BLANK}")
+    if word.tag == "certifying":
+        return word.in_label
+    return word.is_a(_SIGNING) or word.precedes(": NAME")
 
 
 def _is_about_the_certificate(mark: Token) -> bool:

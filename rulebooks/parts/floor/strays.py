@@ -51,7 +51,7 @@ def _could_matter(token: Token) -> bool:
 def _warnings(notes: Notes) -> Iterator[Token]:
     yield from (word for word in notes.tokens("another|other") if word.precedes("lot|batch|part"))
     for word in notes.tokens(f"{_WARNINGS}|match|agree|tally|same|read|out"):
-        if word.is_a(_WARNINGS) and word.follows("any|every"):
+        if word.is_a(_WARNINGS) and word.follows("any|every|unless|until|if|may be"):
             continue  # "report any discrepancy" does not say that there is one
         negated = word.follows(rf"{NEGATOR}(?: \S+){{0,2}}")
         if word.is_a(_WARNINGS) != negated and (word.tag != "out" or word.follows("make")):

@@ -6,6 +6,7 @@ on a long pack than on a short one.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -31,16 +32,29 @@ class Memo(dict[str, _T]):
         return answer
 
 
+def _words(pattern: str) -> frozenset[str]:
+    """The words of a pattern that only lists words, which is not worth compiling; else none."""
+    listed = re.fullmatch(r"([\w|]+)|\(\?:([\w|]+)\)", pattern)
+    return frozenset((listed[1] or listed[2]).split("|") if listed else ())
+
+
 def _matcher(pattern: str) -> Memo[bool]:
-    if re.fullmatch(r"[\w|]+", pattern):  # a plain list of words is not worth compiling
-        return Memo(frozenset(pattern.split("|")).__contains__)
+    if words := _WORDS[pattern]:
+        return Memo(words.__contains__)
     fullmatch = re.compile(pattern).fullmatch
     return Memo(lambda tag: bool(fullmatch(tag)))
 
 
+def _at_end(pattern: str) -> re.Pattern[str]:
+    """For tags that each have a space before them: `re` finds a literal space quickly."""
+    anchored = re.sub(r"(?<!\[)\^", "(?<=^ )", pattern)
+    return re.compile(f" (?:{anchored})$")
+
+
+_WORDS = Memo(_words)
 _IS_A = Memo(_matcher)
 _ANYWHERE = Memo(lambda pattern: re.compile(rf" (?:{pattern})(?!\S)").search)
-_AT_END = Memo(lambda pattern: re.compile(rf"(?<!\S)(?:{pattern})$").search)
+_AT_END = Memo(_at_end)
 _AT_START = Memo(lambda pattern: re.compile(rf"(?:{pattern})(?!\S)").match)
 
 
@@ -57,6 +71,9 @@ class Statement:
     """The document under whose heading it stands."""
     is_heading: bool = False
     tags: str = ""
+    spaced: str = " "
+    """The tags, with a space before the first too."""
+    _tag_set: frozenset[str] = frozenset()
     _answers: dict[str, bool] = field(default_factory=dict)
 
     def settle(self, tokens: Iterable["Token"]) -> None:
@@ -66,11 +83,15 @@ class Statement:
         for place, token in enumerate(self.tokens):
             token.statement, token.place, token.start = self, place, start
             start += len(token.tag) + 1
-        self.tags = " ".join([token.tag for token in self.tokens])
+        tags = [token.tag for token in self.tokens]
+        self.tags, self._tag_set = " ".join(tags), frozenset(tags)
+        self.spaced = f" {self.tags}"
 
     def has(self, pattern: str) -> bool:
+        if words := _WORDS[pattern]:
+            return not words.isdisjoint(self._tag_set)
         if pattern not in self._answers:
-            self._answers[pattern] = bool(_ANYWHERE[pattern](f" {self.tags}"))
+            self._answers[pattern] = bool(_ANYWHERE[pattern](self.spaced))
         return self._answers[pattern]
 
     def label_has(self, pattern: str) -> bool:
@@ -112,7 +133,7 @@ class Token:
         """Whether the tags just before match; `^` is the start of the statement."""
         statement = self.statement
         start = statement.tokens[self.place - WINDOW].start if self.place > WINDOW else 0
-        return _AT_END[pattern](statement.tags, start, self.start - 1) is not None
+        return _AT_END[pattern].search(statement.spaced, start, self.start or 1) is not None
 
     def precedes(self, pattern: str) -> bool:
         """Whether the tags just after match; `$` is the end of the statement."""
@@ -130,9 +151,33 @@ class Notes:
     statements: list[Statement]
     unread: list[str] = field(default_factory=list)
 
+    def __post_init__(self) -> None:
+        self._index()
+
+    def settle(self, retagged: Iterable[Statement]) -> None:
+        """Take in what a pass has changed in these statements. A token with no tag is dropped."""
+        changed = set(retagged)
+        for statement in changed:
+            label = statement.tokens[: statement.label_length]
+            statement.label_length = len([token for token in label if token.tag])
+            statement.settle([token for token in statement.tokens if token.tag])
+        if changed:
+            self._index()
+
+    def _index(self) -> None:
+        self._tokens = [token for statement in self.statements for token in statement.tokens]
+        self._places: dict[str, list[int]] = defaultdict(list)
+        for place, token in enumerate(self._tokens):
+            self._places[token.tag].append(place)
+
+    @property
+    def is_form(self) -> bool:
+        return 2 * sum(bool(each.label_length) for each in self.statements) > len(self.statements)
+
     def tokens(self, pattern: str) -> list[Token]:
-        fits = _IS_A[pattern]
-        return [token for each in self.statements for token in each.tokens if fits[token.tag]]
+        tags = _WORDS[pattern] or filter(_IS_A[pattern].__getitem__, self._places)
+        places = sorted([place for tag in tags for place in self._places.get(tag, ())])
+        return [self._tokens[place] for place in places]
 
     def sole(self, name: str, tokens: Iterable[Token]) -> Any:
         """The one value that these tokens give for a field. If they disagree, it is unread."""

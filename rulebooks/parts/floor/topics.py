@@ -3,7 +3,7 @@
 import re
 
 from .tokens import NEGATOR, Memo, Notes, Statement, Token
-from .vocabulary import APPOINTS, BLANK, CITES, DOCUMENT, DOCUMENTS, HELD
+from .vocabulary import APPOINTS, BLANK, CITES, DOCUMENT, DOCUMENTS, HELD, SHEET
 
 _LONGEST_HEADING = 14
 _NOT_IN_A_HEADING = (
@@ -13,12 +13,13 @@ _NOT_IN_A_HEADING = (
 _LETTER_TERMS = (
     "valid[a-z]*|cover[a-z]*|runs?|ran|running|expir[a-z]+|term|names?|naming|until|till|effective"
     "|lists|good|distributor|period|ended|ends|starts?|force|lapsed"
-    "|scope|DATE (?:to|-|through) DATE"
+    "|scope|behalf|letterhead|DATE (?:to|-|through) DATE"
 )
 _BARE_LABEL = (
     ":|-|NUM|date|dated|lot|batch|number|ref|from|to|by|issued|issuer|parts|on|in|for|start|end"
     f"|written|favour|of|appointed|products|{_LETTER_TERMS}"
 )
+_ASIDES = ("RAW", "INSPECTION", "EXPORT")
 _SECTIONS_AT_LEAST = 3
 _SECTIONS = {
     "TEST": "tests?|testing|lab",
@@ -26,10 +27,10 @@ _SECTIONS = {
     "CHAIN": "hand-?offs|transfers|movements",
     None: "supplier|vendor|enclosed|enclosures|documents|papers|notes|remarks|receipt|details",
 }
-_AUTHORISED = "parts?|items?|products?|distributor|dealer|reseller|for|from|to|until"
+_AUTHORISED = "parts?|items?|products?|distributor|dealer|reseller|for|from|to|until|by : PARTY"
 _IMPLIED = {
-    "TEST": "tests?|tested|testing|lab",
-    "LETTER": f"{APPOINTS}|appointment|auth",
+    "TEST": "tests?|tested|testing|lab|analy[sz]ed|analysis",
+    "LETTER": f"{APPOINTS}|appointment|auth|franchise",
     "CHAIN": "hops?|legs?|links?|hand-?offs?|transfers|movements",
 }
 _NAMING = "|".join([*DOCUMENTS, "PO|report|authori[sz]ed", *_IMPLIED.values()])
@@ -41,11 +42,16 @@ def assign_topics(notes: Notes) -> None:
     _assign_headings(notes.statements)
     last: str | None = None
     heading: str | None = None
+    quotes_letter = False
     for statement in notes.statements:
         if statement.opens_paragraph or statement.heading != heading:
             last = None
         heading = statement.heading
         topic = heading or _opening_topic(statement, last)
+        if statement.opens_line:
+            quotes_letter = statement.label_has("LETTER") and not statement.has(f": {BLANK}")
+        elif quotes_letter and last == "LETTER":
+            topic = last
         named_here = False
         for token in statement.tokens:
             current = topic if named_here else heading
@@ -56,10 +62,21 @@ def assign_topics(notes: Notes) -> None:
             elif not (named_here or heading) and token.tag in ("SPEC", "made", "manufactured"):
                 topic = "CERT"
             token.topic = topic
-        ticks_a_box = statement.label_length and statement.has(f": (?:yes|{BLANK})")
-        ticks_a_box = ticks_a_box and not (topic == "LETTER" and statement.has(": yes"))
-        is_aside = topic in ("RAW", "INSPECTION", "EXPORT") and not statement.opens_line
-        last = None if ticks_a_box else last if is_aside else topic
+        last = _carried(statement, last)
+
+
+def _carried(statement: Statement, earlier: str | None) -> str | None:
+    """The topic that the next statement inherits. An aside on an optional paper passes."""
+    topic = statement.tokens[-1].topic
+    ticks_a_box = statement.label_length and statement.has(f": (?:yes|{BLANK})")
+    if ticks_a_box and not (topic == "LETTER" and statement.has(": yes")):
+        return None
+    if topic not in _ASIDES:
+        return topic
+    citing = [t.tag for t in statement.tokens if t.tag in DOCUMENTS and t.tag not in _ASIDES]
+    if citing and not statement.label_length:
+        return citing[-1]
+    return topic if statement.opens_line else earlier
 
 
 def _assign_headings(statements: list[Statement]) -> None:
@@ -74,7 +91,8 @@ def _assign_headings(statements: list[Statement]) -> None:
     for statement in statements:
         leaves_form = not sectioned and statement.label_length and not _has_bare_label(statement)
         outdents = was_indented and not statement.indented
-        if (statement.opens_paragraph and has_content) or leaves_form or outdents:
+        ends_sheet = has_content and (statement.opens_paragraph or _opens_a_sheet(statement))
+        if ends_sheet or leaves_form or outdents:
             heading = None
         statement.is_heading = statement in headings
         if statement.is_heading:
@@ -84,6 +102,11 @@ def _assign_headings(statements: list[Statement]) -> None:
             parent = _first_document(statement) if is_parent else None
         statement.heading = heading or (parent if statement.indented else None)
         has_content, was_indented = not statement.is_heading, statement.indented
+
+
+def _opens_a_sheet(statement: Statement) -> bool:
+    first = statement.tokens[0]
+    return statement.opens_line and first.is_a(SHEET) and first.precedes("NUM|[a-z]")
 
 
 def _first_document(statement: Statement) -> str | None:

@@ -12,6 +12,7 @@ DOCUMENTS = {
     "EXPORT": "export_declaration",
 }
 DOCUMENT = f"(?:{'|'.join(DOCUMENTS)})"
+SHEET = "page|sheet|document|doc|exhibit|scan|attachment|enclosure|annex|appendix|photo|image"
 
 MAKING = (
     "made make manufacture manufactured manufacturing mfg mfd manuf dom built build cast forged "
