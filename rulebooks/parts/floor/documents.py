@@ -17,7 +17,7 @@ _LACKING = (
     "(?:missing|absent|outstanding|awaited|awaiting|lacks|lacking|omitted|forgot|forgotten|except"
     "|minus|bar|apart from|left out|waiting (?:for|on)|chasing|to follow|to come|lost|owed?)"
 )
-_NONE_LACKING = rf"(?:no|nothing|none)(?: [a-z]+){{0,3}} {_LACKING}"
+_NONE_LACKING = r"(?:no|nothing|none)(?: [a-z]+){0,3} (?:missing|absent|outstanding|lacking)"
 _BETWEEN = (
     "(?:a|an|the|any|their|our|its|copy|of|sign|trace|CHAIN|have|got|find|see|receive|received"
     "|include|included|send|sent|get|enclose|enclosed|supply|supplied|contain|come with|is|was|for"
@@ -27,7 +27,14 @@ _OTHERS = rf"(?: {DOCUMENT}(?: ,)?(?: or| nor)(?: {_BETWEEN})*)*"
 _DENIED_BEFORE = (
     rf"(?:{NEGATOR}(?<!none)|{_LACKING})(?: {_BETWEEN})*(?: {DOCUMENT} ,)*{_OTHERS}|UNTICKED"
 )
-_UNRELATED = "invoice|drawing|photo|label|m?sds|waybill|brochure|quot|email"
+# Words by which an item of a list that is not known here may still be a required document.
+_HINTS = {
+    "ORDER": "contract|requisition|purchase|purchasing|call-off",
+    "CERT": "conform[a-z]*|compliance|release|declaration|certification",
+    "TEST": "tests?|testing|lab|results|reports?|analysis",
+    "PACK": "list|slip|note|docket|advice|manifest|shipping|delivery|d[ei]spatch",
+    "CHAIN": "pedigree|trail|log|records?|transfers?|hand-?offs|movements|ownership|origin",
+}
 _IN_A_LIST = f"{DOCUMENT}|{_PAPERS}|{HELD}|[,;|/+()-]|and|are|in|the|an?|our|copy|PO|REF"
 _ASIDE = (
     r"(?:(?:\(|\)|,|:|-|=|REF|PO|number|copy|itself|which|that|it|but|however|is|was|are|were|has"
@@ -75,7 +82,7 @@ def documents(notes: Notes, has_links: bool) -> tuple[set[str], list[dict[str, s
         elif kind not in shown:
             implied = False
         elif inventory and kind != "LETTER":
-            implied = _list_has_an_unknown_item(stances)
+            implied = _may_be_listed(kind, stances)
         elif transcribed and kind in ("ORDER", "PACK", "CERT"):
             implied = any(stances[t] == "mentioned" and _leads(t) for t in mentions[kind])
         else:
@@ -110,11 +117,11 @@ def _shown_by_facts(notes: Notes, has_links: bool) -> dict[str, bool]:
     return shown
 
 
-def _list_has_an_unknown_item(stances: dict[Token, str]) -> bool:
-    """Whether the list of documents names one in words that are not known here."""
+def _may_be_listed(kind: str, stances: dict[Token, str]) -> bool:
+    """Whether the list of documents seems to name this one in words that are not known here."""
     lists = {token.statement for token, stance in stances.items() if stance == "listed"}
-    unknown = rf"[:,;|/+] (?!no|all)(?:[a-z]+ ){{0,2}}(?!{_UNRELATED})[a-z]+(?:$| [,;|/+])"
-    return any(statement.has(unknown) for statement in lists)
+    item = rf"[:,;|/+] (?!no|all)(?:[a-z]+ ){{0,2}}(?:{_HINTS[kind]})(?: [a-z]+)?(?:$| [,;|/+])"
+    return any(statement.has(item) for statement in lists)
 
 
 def _leads(mention: Token) -> bool:
@@ -189,7 +196,7 @@ def _stance(mention: Token, listing: str | None, following: Statement | None) ->
     about_signing = mention.follows(rf"(?!sign of){SIGNS} (?:\S+ ){{0,2}}(?:on|from|of)(?: the)?")
     about_signing = about_signing or lacks_signature(mention)
     denied = mention.follows(_DENIED_BEFORE) and not mention.follows(
-        f"{_NONE_LACKING} [:-](?: the| our| an?)?"
+        f"{_NONE_LACKING} [:-](?: (?:{DOCUMENT}|,|and|the|our|an?))*"
     )
     denied = denied or (mention.precedes(": NUM$") and mention.after()[-1].value == 0)
     if not about_signing and (denied or mention.precedes(_DENIED_AFTER)):

@@ -33,7 +33,7 @@ _DATE_CUES = cues(
     other=f"{ORDERING} {DELIVERING} CHAIN RAW INSPECTION EXPORT "
     "LETTER > released passed sold handed "
     "transferred receipt booked printed exported generated due expiry expires inspected approval "
-    "lapsed checked logged entered",
+    "lapsed checked logged entered invoice invoiced",
 )
 _SAME_LOT = (
     r"(?:same|that|this|matching|the|certified|CERT 's) (?:lot|batch)|(?:lot|batch) (?:number )?"
@@ -107,6 +107,8 @@ def lots(notes: Notes, present: set[str]) -> dict[str, object]:
 def date_role(day: Token) -> str | None:
     role = role_of(day, _DATE_CUES, look_ahead=True)
     if day.statement.heading in ("RAW", "INSPECTION", "EXPORT"):
+        return "other"
+    if role is None and day.statement.label_has("signatory|signature"):
         return "other"
     if role is None and day.follows("^(?:(?:lot|batch) date|completed|finished)(?: on)? :"):
         return "made"

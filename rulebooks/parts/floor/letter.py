@@ -33,7 +33,7 @@ _TERM_CUES = cues(
     written="dated issued signed written",
 )
 _EXCLUDED = (
-    rf"(?:{NEGATOR}|except|excluding|excludes|omits|rather than)(?: (?![;,]|but|only)\S+){{0,5}}"
+    rf"(?:{NEGATOR}|except|excluding|excludes|omits|rather than)(?: (?![;,)]|but|only)\S+){{0,5}}"
 )
 _HARMLESS_DENIAL = (
     r"(?:on|in) (?:the|our) (?:\w+ )?(?:list|register)|other (?:parts?|products?|items?)"

@@ -93,6 +93,8 @@ def _is_quantity(number: Token) -> bool:
     statement = number.statement
     if number.in_label or (statement.is_heading and not number.precedes(_COUNTED)):
         return False
+    if statement.label_has("description|address") and not number.precedes("pcs|pieces|off|ea"):
+        return False
     if statement.has("per") and number.follows(f"per {_CONTAINERS} :"):
         return False
     if number.follows(rf"(?:{_QUANTITY})(?: [a-z]+)?(?: :)?") and not number.precedes(_CONTAINERS):

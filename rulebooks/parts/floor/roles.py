@@ -47,7 +47,9 @@ def supplier(
     if links and registers.party(links[-1].receiver.value) == buyer:
         name: str = links[-1].sender.value
         stated = {registers.party(party.value) for party in labelled if party.topic != "CHAIN"}
-        if stated - {registers.party(name)}:
+        if registers.party(name) in stated:  # an earlier holder may be called a supplier too
+            stated -= {registers.party(link.sender.value) for link in links}
+        if stated:
             notes.unread.append("a supplier that did not make the last hand-off")
         return name
     if links:

@@ -16,7 +16,8 @@ _DOCUMENT_NAMES = {
     "EXPORT": r"(?:export|customs) (?:declaration|decl?|form|entry)",
     "LETTER": r"letter of (?:auth\w+|appointment)|(?:auth\w*|appointment|franchise) letter"
     r"|(?:distribut\w+|franchise) (?:agreement|cert\w*)"
-    r"|(?<!cover )(?<!covering )(?<!revision )letters?|authori[sz]ation|loa",
+    r"|(?<!cover )(?<!covering )(?<!revision )letters?|authori[sz]ation|loa"
+    r"|(?:maker's|manufacturer's|oem|distributor) authority",
     "TEST": r"(?:test|lab|laboratory)[- ]?(?:report|rpt|cert\w*|result|sheet|record)s?|t/r|m?tr",
     "CERT": r"cert(?:ificate|\.)? of (?:conform\w+|compliance)|conform\w+ (?:cert\w*|statement)"
     r"|(?:declaration|statement) of conform\w+|c ?of ?c|c\.?o\.?c|c/c|release cert\w*"

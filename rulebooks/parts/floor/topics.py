@@ -33,7 +33,7 @@ _IMPLIED = {
     "LETTER": f"{APPOINTS}|appointment|auth|franchise",
     "CHAIN": "hops?|legs?|links?|hand-?offs?|transfers|movements",
 }
-_NAMING = "|".join([*DOCUMENTS, "PO|report|authori[sz]ed", *_IMPLIED.values()])
+_NAMING = "|".join([*DOCUMENTS, "PO|transfer|report|authori[sz]ed", *_IMPLIED.values()])
 _MAY_NAME = Memo(re.compile(_NAMING).fullmatch)
 _HAND_OFF_END = re.compile("(?:NUM )?(?:from|to)(?: NUM)? : (?:PARTY|NAME)")
 
@@ -179,6 +179,8 @@ def _document_named(token: Token, current: str | None) -> str | None:
         return None if quoted else "ORDER"
     if token.tag in DOCUMENTS:
         return token.tag
+    if token.tag == "transfer":
+        return "CHAIN" if token.in_label and not token.statement.heading else None
     if token.tag == "report" and current not in ("INSPECTION", "RAW"):
         return "TEST"
     if token.is_a("authori[sz]ed") and token.precedes(_AUTHORISED if token.in_label else "PARTY"):
