@@ -3,9 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
-from pytest_recon import Direction, Gate, Prompt, Suite
+from pytest_recon import Direction, Gate, Packet, Prompt, Suite
 
-from . import floor
 from .models import Answer, Context, Reading, ReadingReply, WholeReply
 from .probes import PROBES
 from .prompts import reading_prompt, whole_prompt
@@ -38,4 +37,10 @@ suite = Suite(
     generate=_generate,
     probes=PROBES,
 )
-suite.arm("floor", confidence="stated")(floor.read)
+
+
+@suite.arm("floor", confidence="stated")
+def _floor(packet: Packet) -> dict[str, object]:
+    from .floor import read
+
+    return read(packet)

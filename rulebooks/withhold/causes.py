@@ -99,18 +99,16 @@ def find_cause(file: list[str], notes: list[str], facts: Facts, account: Account
 
 def _evidence(line: Line, account: Account) -> Iterator[Evidence]:
     asserts = line.asserts
-
-    def has(terms: list[str], concepts: set[str]) -> bool:
-        return all(not concepts.isdisjoint(term.split("|")) for term in terms)
-
+    if not asserts:
+        return
     for name, cause in lexicon().causes.items():
         weights = [
             sign.weight
             for sign in cause.signs
-            if sign.only in (None, account.ack)
-            and has(sign.line, asserts)
-            and any(has(sign.clause, clause) for clause in line.clauses)
-            and not has([f"{sign.unless}|{cause.unless}"], asserts)
+            if not asserts.isdisjoint(sign.line[0])
+            and sign.only in (None, account.ack)
+            and sign.holds(asserts, line.clauses)
+            and asserts.isdisjoint(cause.unless)
         ]
         usual = account.ack in cause.usual
         put_right = "settled" in asserts and not usual
@@ -141,7 +139,7 @@ def _check_fit_for_a_letter(best: Evidence, lines: list[Line]) -> None:
         or any({"advice", "wants"} <= clause for clause in best.line.clauses)
     ):
         raise Doubt(f"the line showing {best.cause} is too mixed to draft a letter on", best.line)
-    against = lexicon().causes[best.cause].contradicted_by.split("|")
+    against = lexicon().causes[best.cause].contradicted_by
     for line in lines:
         disowns = "other_note" in line.mentions and line.mentions & {"other_case", "retraction"}
         revisits = best.cause == "member_stop" and "second_contact" in line.mentions

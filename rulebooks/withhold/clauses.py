@@ -1,9 +1,9 @@
 """Turn a line into clauses of concepts, and keep those that assert something about this case."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 from .lexicon import lexicon
 from .panels import Facts, plain
@@ -45,7 +45,7 @@ class Line:
     clauses: list[set[str]]
     mentions: set[str]
 
-    @property
+    @cached_property
     def asserts(self) -> set[str]:
         return set().union(*self.clauses)
 
@@ -110,24 +110,29 @@ def _clause_words(sentence: str) -> Iterator[list[str]]:
 
 
 def _concepts(words: list[str], facts: Facts) -> set[str]:
-    """The concepts in one clause. One that a negator precedes is named `not <concept>`."""
-    text = " ".join(words)
-    concepts = lexicon().concepts
-    spaces = [match.start() for match in re.finditer(" ", text)]
-
-    def word_at(match: re.Match[str]) -> int:
-        return bisect_left(spaces, match.start())
-
-    negators = [word_at(match) for match in concepts["negator"].finditer(text)]
+    text = " " + " ".join(words)
     found = set(_times(text, facts))
-    for name, pattern in concepts.items():
+    for name, negated in _matches(text):
         if name in AGENCIES:
             name = "billed_agency" if name == facts.agency else "other_agency"
-        for match in pattern.finditer(text):
-            earlier = bisect_left(negators, word_at(match))
-            negated = earlier > 0 and word_at(match) - negators[earlier - 1] <= NEGATION_REACH
-            found.add(f"not {name}" if negated else name)
+        found.add(f"not {name}" if negated else name)
     return found - {"past"} if "life_event" in found else found
+
+
+@lru_cache(maxsize=1024)  # agencies and clerks repeat themselves
+def _matches(text: str) -> frozenset[tuple[str, bool]]:
+    """The concepts in one clause, each with whether a negator shortly precedes it."""
+    concepts = lexicon().concepts
+    present = [name for name, pattern in concepts.items() if pattern.search(text)]
+    if "negator" not in present:
+        return frozenset((name, False) for name in present)
+    word_at = {space.start(): number for number, space in enumerate(re.finditer(" ", text))}
+
+    def places(name: str) -> Iterator[int]:
+        return (word_at[match.start()] for match in concepts[name].finditer(text))
+
+    negated = {word + step for word in places("negator") for step in range(1, NEGATION_REACH + 1)}
+    return frozenset((name, word in negated) for name in present for word in places(name))
 
 
 def _times(text: str, facts: Facts) -> Iterator[str]:
@@ -136,9 +141,11 @@ def _times(text: str, facts: Facts) -> Iterator[str]:
         ("janfebmaraprmayjunjulaugsepoctnovdec".index(name) // 3, year)
         for name, year in _MONTH.findall(text)
     ]
-    for pattern in _NUMERIC_MONTHS:
-        dates += [(int(date["month"]) - 1, date["year"]) for date in pattern.finditer(text)]
-    years = [int(year) for year in re.findall(r"\b20\d\d\b", text)]
+    years = []
+    if not text.replace(" ", "").isalpha():
+        for pattern in _NUMERIC_MONTHS:
+            dates += [(int(date["month"]) - 1, date["year"]) for date in pattern.finditer(text)]
+        years = [int(year) for year in re.findall(r"\b20\d\d\b", text)]
     for month, year in dates:
         if year:
             years.append(2000 + int(year[-2:]))

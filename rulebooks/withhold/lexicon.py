@@ -2,45 +2,52 @@
 
 import re
 import tomllib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-
-from pydantic import BaseModel, ConfigDict
+from typing import Any
 
 _GAP = r"(?: [^ ]+){0,4}? "
 
+Term = frozenset[str]  # any one of these concepts; `not a` is `a` negated
 
-class Sign(BaseModel):
-    """Concepts that together point to a cause. `a|b` is either; `not a` is `a` negated."""
 
-    model_config = ConfigDict(extra="forbid")
+@dataclass(frozen=True)
+class Sign:
+    """Concepts that together point to a cause."""
 
     weight: int
-    clause: list[str] = []
-    line: list[str] = []
-    unless: str = ""
-    only: str | None = None
+    clause: list[Term]
+    line: list[Term]
+    unless: Term
+    only: str | None
+
+    def holds(self, asserts: set[str], clauses: list[set[str]]) -> bool:
+        return (
+            not any(map(asserts.isdisjoint, self.line))
+            and any(not any(map(clause.isdisjoint, self.clause)) for clause in clauses)
+            and asserts.isdisjoint(self.unless)
+        )
 
 
-class Cause(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+@dataclass(frozen=True)
+class Cause:
     usual: list[str]
-    overruled_by: list[str] = []
-    unless: str = ""
-    contradicted_by: str = ""
+    overruled_by: list[str]
+    unless: Term
+    contradicted_by: Term
     signs: list[Sign]
 
 
 @dataclass(frozen=True)
 class Lexicon:
     spellings: dict[str, str]
-    concepts: dict[str, re.Pattern[str]]
+    concepts: dict[str, re.Pattern[str]]  # for text with a space before each word
     causes: dict[str, Cause]
 
 
-def _read(name: str) -> dict[str, dict[str, str]]:
+def _read(name: str) -> dict[str, Any]:
     return tomllib.loads(Path(__file__).with_name(name).read_text(encoding="utf-8"))
 
 
@@ -56,6 +63,38 @@ def lexicon() -> Lexicon:
         sources[name] = "(?:" + re.sub(r"\((?!\?)", "(?:", phrases) + ")"
     return Lexicon(
         {short: word for word, shorts in words["spellings"].items() for short in shorts.split()},
-        {name: re.compile(rf"(?<![^ ]){source}(?![^ ])") for name, source in sources.items()},
-        {name: Cause.model_validate(cause) for name, cause in _read("floor_signs.toml").items()},
+        {name: _whole_words(source) for name, source in sources.items()},
+        {name: _cause(**cause) for name, cause in _read("floor_signs.toml").items()},
     )
+
+
+def _whole_words(source: str) -> re.Pattern[str]:
+    """Opens with a plain space, which lets a search leap from word to word."""
+    return re.compile(" " + re.sub(r"(?<!\[)\^", "(?<=^ )", source) + "(?![^ ])")
+
+
+def _term(either: str) -> Term:
+    return frozenset(filter(None, either.split("|")))
+
+
+def _sign(
+    weight: int,
+    clause: Sequence[str] = (),
+    line: Sequence[str] = (),
+    unless: str = "",
+    only: str | None = None,
+) -> Sign:
+    # What one clause must have, the line must have too, and that is quicker to rule out.
+    in_clause = [*map(_term, clause)]
+    return Sign(weight, in_clause, [*in_clause, *map(_term, line)], _term(unless), only)
+
+
+def _cause(
+    usual: list[str],
+    signs: list[dict[str, Any]],
+    overruled_by: Sequence[str] = (),
+    unless: str = "",
+    contradicted_by: str = "",
+) -> Cause:
+    read = [_sign(**sign) for sign in signs]
+    return Cause(usual, [*overruled_by], _term(unless), _term(contradicted_by), read)

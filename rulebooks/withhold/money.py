@@ -11,7 +11,6 @@ _AMOUNT = re.compile(
     r"(?P<dollars>\d{1,3}(?:,\d{3}){1,4}|\d{1,12})\.(?P<cents>\d\d)"
     r"(?P<after> ?\)|-(?!\w))?(?: ?(?P<side>cr|dr)\b)?(?![^ ])"
 )
-_AMOUNT_IN_SENTENCE = re.compile(r"\d\.\d\d[,;]? [a-z]+ [a-z]")
 _DATE = re.compile(r"^[\d/-]+ ")
 _COLUMN = re.compile(r"\$\s|\s{4}\S+(?:\s+cr)?$", re.IGNORECASE)
 
@@ -23,11 +22,23 @@ _UNDOING = re.compile(
     r"\b(revers|refund|return|recoup|recover|claw|(backed|taken|charged?) ?(out|back)|bounce"
     r"|dishono|nsf\b|void)"
 )
+# Money that makes good an earlier loss names the loss, but undoes nothing.
+_MAKING_GOOD = re.compile(
+    r"\b(replac\w{1,5}|in place of|re-?(presented|deposited|applied) after) [^,;)]{0,40}"
+    r"|\brecovery of arrears|\barrears recover"
+)
+_REFUND_UNDONE = re.compile(r"\brefund( \w{1,12})?,? \(?(revers|void|cancel|returned(?! to))")
+# How a premium was priced is a remark: the line is a charge still.
+_PRICED = re.compile(r"premium billed[ ,(-]{1,4}(net|after|at|less|incl|with|new|rate|reduced|lis)")
+_POSTED = re.compile(r"(direct )?payment (posted|received)")
 _MEMO = re.compile(r"\b(memo|info\w{0,9}|note|notice|total|subtotal|for reference)\b")
 _MOVEMENT = re.compile(
     r"((retro\w{0,6}|partial|catch-up|duplicate) )?"
     r"((withhold\w{0,3}|deduction|w/h) (applied|revers|refund|adj)|reversal|refund |adjustment)"
 )
+_PROSE = re.compile(r"\d\.\d\d[,;]? [a-z]+ [a-z]|\b(benefit|annuity|remainder|insufficient)\b")
+_CATCH_UP = re.compile(r"(retro|catch.up|make.up|lump.sum|arrears|remittance)")
+_TO_COME = re.compile(r"\b(sched|expected|will|to (be|follow)|due|not?\b)")
 _NO_MOVEMENT = re.compile(
     r"\b(rej|broadcast|bulletin|all plans|sched|expected|pending|will\b|exceeds|less than"
     r"|net benefit|benefit amount|available|on (file|record)"
@@ -62,35 +73,43 @@ def read_entries(ledger: list[str], agency_file: list[str]) -> list[Entry]:
 def moves_money(file_line: str) -> bool:
     """Whether an agency file line remits or takes back money, rather than mentioning some."""
     text = _DATE.sub("", plain(file_line))
-    remits = "applied" in text and not _AMOUNT_IN_SENTENCE.search(text)
-    if _MOVEMENT.match(text) and (remits or _COLUMN.search(file_line)):
+    column = _COLUMN.search(file_line)
+    if _MOVEMENT.match(text) and (column or ("applied" in text and not _PROSE.search(text))):
+        return True
+    if column and _CATCH_UP.match(text) and not _TO_COME.search(text):
         return True
     if _NO_MOVEMENT.search(text) or _MEMO.search(text):
         return False
     last_words = " ".join(text.removesuffix(" cr").split()[-2:])
-    in_column = _COLUMN.search(file_line) or _MOVEMENT.match(text)
+    in_column = column or _MOVEMENT.match(text)
     return bool(in_column and ("$" in last_words or _AMOUNT.search(last_words)))
+
+
+def _undoes(label: str) -> bool:
+    return bool(_UNDOING.search(_MAKING_GOOD.sub("", label)) and not _REFUND_UNDONE.search(label))
 
 
 def _file_entry(line: str) -> Entry:
     label, cents = _split_amount(line)
-    return Entry(label, abs(cents) if _UNDOING.search(label) else -cents)
+    return Entry(label, abs(cents) if _undoes(label) else -cents)
 
 
 def _ledger_entries(lines: list[str]) -> Iterator[Entry]:
     for line in lines:
         text = _DATE.sub("", plain(line))
-        is_remark = _MEMO.match(text.lstrip("(*")) or text.startswith("no ")
-        if is_remark or not (re.search(r"[$\d]", line) or _PAYMENT.search(text)):
+        if _is_remark(text) or not (re.search(r"[$\d]", line) or _PAYMENT.search(text)):
             continue
         label, cents = _split_amount(line)
-        undoes = _UNDOING.search(label)
+        undoes = _undoes(label)
         if _CARRIED.search(label) and not _PAYMENT.search(label):
             yield Entry(label, -abs(cents) if "credit" in label else cents)
-        elif re.search(r"\bfee\b", label):
-            yield Entry(label, -abs(cents) if _RELIEF.search(label) else cents)
+        elif _PRICED.search(label) and not undoes:
+            yield Entry(label, cents)
+        elif re.search(r"\bfee\b", label) and not _POSTED.match(text):
+            relieved = _RELIEF.search(label) or re.search(r"\bfee,? \(?(revers|void)", label)
+            yield Entry(label, -abs(cents) if relieved else cents)
         elif "refund" in label:
-            yield Entry(label, abs(cents))
+            yield Entry(label, -abs(cents) if _REFUND_UNDONE.search(label) else abs(cents))
         elif _PAYMENT.search(label):
             paid = abs(cents) if text.endswith("cr") else cents  # a payment is a credit already
             yield Entry(label, abs(cents) if undoes else -paid, is_payment=True)
@@ -100,6 +119,14 @@ def _ledger_entries(lines: list[str]) -> Iterator[Entry]:
             yield Entry(label, -abs(cents) if undoes else cents)
         else:
             raise Unreadable(f"cannot tell whether this is a charge or a credit: {text[:120]}")
+
+
+def _is_remark(text: str) -> bool:
+    """A memo, a denial, or news of a rate change that names no sum."""
+    if _MEMO.match(text.lstrip("(*")) or text.startswith("no "):
+        return True
+    is_sentence = text.rstrip(")").endswith(".") and not re.search(r"\$|\d\.\d|billed", text)
+    return is_sentence and bool(re.search(r"\b(rate|premium) (chang|rose|ris|increas|fell)", text))
 
 
 def _split_amount(line: str) -> tuple[str, int]:

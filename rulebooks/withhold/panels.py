@@ -30,7 +30,9 @@ class Facts:
 
 def plain(text: str) -> str:
     """Lower case, plain quotes and dashes, single spaces."""
-    return " ".join(unicodedata.normalize("NFC", text).translate(_PLAIN_MARKS).lower().split())
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).translate(_PLAIN_MARKS)
+    return " ".join(text.lower().split())
 
 
 def split_panels(text: str) -> dict[str, list[str]]:

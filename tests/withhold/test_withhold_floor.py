@@ -69,6 +69,13 @@ def test_ways_of_writing_an_amount(amount, cents):
         (["2026-07  premium reversed  $ 10.00"], -1000),
         (["2026-07  subsidy credit  $ 10.00"], -1000),
         (["2026-07  plan premium billed (was $5.00)  $ 10.00"], 1000),
+        (["2026-07  plan premium billed (net of subsidy)  $ 10.00"], 1000),
+        (["2026-07  plan premium billed, reduced rate  $ 10.00"], 1000),
+        (["Direct payment posted (replaces returned check)  $ 10.00"], -1000),
+        (["Direct payment posted, covers late fee  $ 10.00"], -1000),
+        (["Late fee reversed  $ 10.00"], -1000),
+        (["Refund check voided  $ 10.00"], -1000),
+        (["The rate changed on 2026-07-01."], 0),
         (["No direct payment has been posted since 2026-05-01."], 0),
     ],
 )
@@ -87,6 +94,12 @@ def test_ledger_lines(lines, cents):
         ("catch-up for May      $     40.00", -4000),
         ("REJ 63 - NET BENEFIT $41.00 IS BELOW PREMIUM $100.00", 0),
         ("NEXT DEDUCTION SCHEDULED      $    100.00", 0),
+        ("catch-up deduction, total for April and May      $     40.00", -4000),
+        ("retro withhold, recovery of arrears      $     40.00", -4000),
+        ("refund reversed, cycle 202606      $     40.00", -4000),
+        ("RETRO DEDUCTION TO FOLLOW IN OCTOBER, EXPECTED      $     40.00", 0),
+        ("PARTIAL DEDUCTION APPLIED - REMAINDER NOT COLLECTED", 0),
+        ("PARTIAL DEDUCTION APPLIED; NET BENEFIT ONLY $40.00", 0),
         ("RATE CHANGES TO $104.00", 0),
         ("ADJUSTMENT OF $4.00 WILL FOLLOW", 0),
     ],
@@ -145,6 +158,10 @@ CAUSES = [
     ("stopped", "dual_agency", "Deductions have gone through OPM since July."),
     ("none", "plan_late_file", "Mbr signed 4/28 but we didn't submit till 8/21."),
     ("stopped", "member_stop", 'Letter from mbr: "Stop taking it out of my check. Bill me."'),
+    ("rejected", "agency_reject_identity", "SSA declined our request over a misspelt surname."),
+    ("rejected", "agency_reject_not_entitled", "Bounced: she is not an SSA beneficiary."),
+    ("stopped", "member_stop", "Mbr ended the allotment and will pay personally."),
+    ("stopped", "member_stop", 'She wrote: "Please deduct no more from my check. Bill me."'),
     ("stopped", "member_stop", "Dtr (POA) called to move him to autopay, off the deduction."),
 ]
 
@@ -188,6 +205,7 @@ def test_case_spacing_and_line_ends_do_not_matter(ack, cause, note, change):
         ("stopped", ["Switch this member to direct bill and send the letter."]),
         ("stopped", ["Mbr requested direct billing 6/3.", "6/4 she changed her mind."]),
         ("stopped", ["6/4 she changed her mind.", "Mbr requested direct billing 6/3."]),
+        ("stopped", ["Withhold ended in July. Voicemail for mbr."]),
         ("stopped", ["Mbr would like any refund by check."]),
         ("active", ["Her July check was returned, insufficient funds."]),
         ("accepted_pending", ["Mbr travelling until October, hold mail."]),
@@ -207,6 +225,9 @@ def test_vocabulary_is_not_a_cause(ack, notes):
         ("stopped", ["Husband called, wants to stop his withhold and pay by check."]),
         ("stopped", ["Mbr requested direct billing.", "Mbr says she never asked for coupons."]),
         ("stopped", ["Mbr requested direct billing.", "That note belongs to another account."]),
+        ("stopped", ["Mbr had the deduction halted. Voicemail for mbr."]),
+        ("stopped", ["SSA declined the request by mbr to stop withholding and pay direct."]),
+        ("rejected", ["Reject says not an SSA beneficiary, but she has an award letter."]),
         ("stopped", ["Told mbr that she would need to ask to be billed directly."]),
         ("rejected", ["SSA says no benefit is payable.", "SSA rejected it: DOB mismatch."]),
     ],
@@ -242,14 +263,14 @@ def test_a_very_long_line_is_read(filler):
 
 
 def test_the_signs_use_only_known_concepts_causes_and_register_states():
-    known = {*lexicon().concepts, "later_month", "billed_agency", "agency_file", ""}
+    known = {*lexicon().concepts, "later_month", "billed_agency", "agency_file"}
     assert {*lexicon().causes, "none"} == set(RULES.vocabulary("cause"))
     for cause in lexicon().causes.values():
         assert {*cause.usual, *cause.overruled_by} <= set(RULES.vocabulary("ack"))
         terms = [cause.unless, cause.contradicted_by]
         for sign in cause.signs:
-            terms += [*sign.clause, *sign.line, sign.unless]
-        assert {name.removeprefix("not ") for name in "|".join(terms).split("|")} <= known
+            terms += [*sign.line, sign.unless]
+        assert {name.removeprefix("not ") for term in terms for name in term} <= known
 
 
 @pytest.mark.skipif(not SAMPLE.exists(), reason="the outside sample is not here")
