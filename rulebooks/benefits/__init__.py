@@ -1,13 +1,34 @@
 """Benefits screening: read a household's own description, then apply each program's rules."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from pytest_recon import Direction, Suite
+from pytest_recon import Decision, Direction, Figures, Model, Packet, Suite
 
+from .figures import FIGURES
 from .models import GRADED_FACTS, PROGRAMS, Answer, Context, Facts
-from .reader import floor, read_with_model
-from .screen import FIGURES, decide
+
+# The readers, the rules and the generator load on first use, so that importing the suite is quick.
+
+
+def _floor(packet: Packet, ask: Callable[[str], object]) -> dict[str, object]:
+    from .reader import floor
+
+    return floor(packet, ask)
+
+
+def _read_with_model(
+    packet: Packet, model: Model, ask: Callable[[str], object]
+) -> dict[str, object]:
+    from .reader import read_with_model
+
+    return read_with_model(packet, model, ask)
+
+
+def _decide(facts: Facts, context: Context, figures: Figures) -> Decision:
+    from .screen import decide
+
+    return decide(facts, context, figures)
 
 
 def _generate(count: int | None, seed: int) -> Iterable[dict[str, Any]]:
@@ -22,8 +43,8 @@ suite = Suite(
     reading=Facts,
     context=Context,
     rulebook=FIGURES,
-    decide=decide,
-    prompt=read_with_model,
+    decide=_decide,
+    prompt=_read_with_model,
     # Worst first: a wasted application is found out, but a household turned away never hears.
     directions=[
         Direction("wrongly_ineligible", PROGRAMS, got=False),
@@ -32,4 +53,4 @@ suite = Suite(
     groups={"facts": GRADED_FACTS, "verdicts": PROGRAMS},
     generate=_generate,
 )
-suite.arm("floor", confidence="stated")(floor)
+suite.arm("floor", confidence="stated")(_floor)

@@ -1,6 +1,6 @@
 """From facts with gaps to a whole household, noting each assumption that fills a gap."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 
 from .models import Facts
@@ -63,7 +63,7 @@ class Household:
     wartime_veteran: bool
     care_need: str | None
     statuses: frozenset[str]  # what they already have that opens a door to another program
-    assumptions: tuple[str, ...]
+    assumptions: tuple[str, ...] = field(compare=False)
 
     @property
     def adults(self) -> tuple[Adult, ...]:
@@ -79,7 +79,7 @@ class Household:
 
     @property
     def size(self) -> int:
-        return len(self.adults) + len(self.child_ages)
+        return len(self.filers) + len(self.other_adults) + len(self.child_ages)
 
     @property
     def married(self) -> bool:
@@ -142,7 +142,7 @@ _ASSUMED_ABSENT = {
 
 
 def _dollars(cents: int | None) -> Decimal:
-    return Decimal(cents or 0) / 100
+    return Decimal(cents) / 100 if cents else ZERO
 
 
 def _money(facts: Facts, assumed: list[str]) -> Money:

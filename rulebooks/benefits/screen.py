@@ -2,16 +2,14 @@
 
 from collections.abc import Callable
 from datetime import date
-from pathlib import Path
 
 from pytest_recon import Decision, Declined, Figures
 
-from .household import complete
+from .figures import FIGURES
+from .household import Household, complete
 from .models import Context, Facts
 from .programs import cash, food, health, home, snap, tax
 from .screening import Amount, Result, Screening, usd
-
-FIGURES = Figures.load(*sorted(Path(__file__).with_name("figures").glob("*.toml")))
 
 # Each rule is named for its field in the answer.
 _TITLES: dict[Callable[[Screening], Result], str] = {
@@ -42,7 +40,11 @@ _VERDICTS = {True: "likely. ", False: "unlikely. ", None: ""}
 
 
 def screen(facts: Facts, as_of: date, figures: Figures = FIGURES) -> dict[str, Result]:
-    return _results(Screening(complete(facts), as_of, figures, _RULES))
+    return screen_household(complete(facts), as_of, figures)
+
+
+def screen_household(home: Household, as_of: date, figures: Figures = FIGURES) -> dict[str, Result]:
+    return _results(Screening(home, as_of, figures, _RULES))
 
 
 def decide(facts: Facts, context: Context, figures: Figures) -> Decision:
@@ -53,7 +55,7 @@ def decide(facts: Facts, context: Context, figures: Figures) -> Decision:
     screening = Screening(complete(stated), context.as_of, figures, _RULES)
     results = _results(screening)
     consulted = sorted(screening.consulted)
-    sources = dict.fromkeys(figures.on(name, day).citation for name, day in consulted)
+    sources = dict.fromkeys(screening.consulted[key].citation for key in consulted)
     return Decision(
         values={
             program: Declined(result.reason) if result.eligible is None else result.eligible

@@ -4,20 +4,23 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import date
 from decimal import ROUND_HALF_UP, Decimal
+from functools import wraps
 from math import ceil
-from typing import Any
+from typing import Any, TypeVar
 
 from pytest_recon import Figures
 
 from .household import ZERO, Household
 
 Amount = Decimal | int
+T = TypeVar("T")
 
 # No source gives these programs a dollar value. The stand-ins rank follow-up questions and are
 # never shown as an amount that the household would get.
 COVERAGE_STAND_IN = 3000  # a year, for each person insured
 IN_KIND_STAND_IN = 500  # a year, for the household
 
+_DOLLAR = Decimal(1)
 _ROUTE_NAMES = {
     "snap": "SNAP",
     "ssi": "SSI",
@@ -50,7 +53,7 @@ def not_covered(reason: str) -> Result:
 
 
 def whole(dollars: Amount) -> Decimal:
-    return Decimal(dollars).quantize(Decimal(1), ROUND_HALF_UP)
+    return Decimal(dollars).quantize(_DOLLAR, ROUND_HALF_UP)
 
 
 def yearly(monthly: Amount) -> Decimal:
@@ -81,8 +84,9 @@ class Screening:
     ) -> None:
         self.home = home
         self.as_of = as_of
-        self.consulted: set[tuple[str, date]] = set()
+        self.consulted: dict[tuple[str, date], Any] = {}
         self.amounts: dict[str, tuple[Amount, str]] = {}
+        self.shared: dict[object, Any] = {}
         self._figures = figures
         self._rules = rules
         self._results: dict[str, Result] = {}
@@ -96,10 +100,10 @@ class Screening:
         return self._results[program]
 
     def table(self, name: str, day: date | None = None) -> Any:
-        day = day or self.as_of
-        edition = self._figures.on(name, day)
-        self.consulted.add((name, day))
-        return edition
+        key = name, day or self.as_of
+        if key not in self.consulted:
+            self.consulted[key] = self._figures.on(*key)
+        return self.consulted[key]
 
     def work(self, name: str, amount: Amount, how: str) -> Decimal:
         """Record one step of arithmetic and hand its amount back."""
@@ -124,9 +128,10 @@ class Screening:
         how = f"{pct}% of the poverty guideline"
         limit = self.work(f"{program}_yearly_limit", ceil(self.poverty(pct, size, year)), how)
         self.work(f"{program}_monthly_limit", ceil(limit / 12), "a twelfth, rounded up")
-        passes = yearly(income) <= limit
+        a_year = yearly(income)
+        passes = a_year <= limit
         verb = "within" if passes else "over"
-        return passes, f"income of {usd(yearly(income))} a year is {verb} {usd(limit)} ({how})"
+        return passes, f"income of {usd(a_year)} a year is {verb} {usd(limit)} ({how})"
 
     def or_route(self, test: tuple[bool, str], routes: list[str]) -> tuple[bool, str]:
         """A failed test is still passed by a household that has, or could get, a listed program."""
@@ -144,3 +149,16 @@ class Screening:
         if route in self.home.statuses:
             return True
         return self.result(route).eligible if route in self._rules else False
+
+
+def once(step: Callable[[Screening], T]) -> Callable[[Screening], T]:
+    """A step that several programs share is worked out once a screening."""
+
+    @wraps(step)
+    def remembered(s: Screening) -> T:
+        if step not in s.shared:
+            s.shared[step] = step(s)
+        result: T = s.shared[step]
+        return result
+
+    return remembered

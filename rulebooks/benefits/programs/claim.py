@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import Any
 
 from ..household import ZERO, Adult
-from ..screening import Amount, Screening, above
+from ..screening import Amount, Screening, above, once
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +30,7 @@ class Claim:
         return above(self.unearned, ignored) + pay * Decimal(self.method["earnings_share"])
 
 
+@once
 def claim(s: Screening) -> Claim:
     """The writer and any spouse; or, if neither is aged or disabled, an aged adult they house."""
     home, money, method = s.home, s.home.money, s.table("ssi")

@@ -12,6 +12,7 @@ from ..screening import (
     Result,
     Screening,
     no,
+    once,
     usd,
     whole,
     yearly,
@@ -110,6 +111,7 @@ def _reasons(people: list[Cover]) -> str:
     return "; ".join(dict.fromkeys(person.why for person in people))
 
 
+@once
 def _people(s: Screening) -> list[Cover]:
     home, table = s.home, s.table("medicaid")
     state = table["states"][home.state] if home.state else _median(table["states"].values())

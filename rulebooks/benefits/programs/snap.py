@@ -9,12 +9,14 @@ from ..screening import Result, Screening, above, by_count, no, usd, yes
 def snap(s: Screening) -> Result:
     home, money, rules = s.home, s.home.money, s.table("snap_rules")
     protected = [adult.disabled or adult.age >= rules["elderly_age"] for adult in home.adults]
-    net = _net_income(s, elderly_disabled=any(protected))
+    # Whoever gets SSI is aged or disabled, and may be a child.
+    elderly_disabled = any(protected) or "ssi" in home.statuses
+    net = _net_income(s, elderly_disabled=elderly_disabled)
 
     if money.gross and money.gross == money.welfare:
         qualifies, why = True, "all income is from SSI or TANF"
     else:
-        qualifies, why = _federal_tests(s, net, elderly_disabled=any(protected))
+        qualifies, why = _federal_tests(s, net, elderly_disabled=elderly_disabled)
         if not qualifies:
             qualifies, why = _state_tests(s, net, protected, why)
     if not qualifies:

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 from ..household import ZERO
-from ..screening import Screening, above, whole, yearly
+from ..screening import Screening, above, once, whole, yearly
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +20,7 @@ class TaxReturn:
         return by_status[self.status if self.status in by_status else "other"]
 
 
+@once
 def tax_return(s: Screening) -> TaxReturn:
     home, money, table = s.home, s.home.money, s.table("income_tax")
     status = "joint" if home.married else "head_of_household" if home.child_ages else "single"

@@ -55,7 +55,7 @@ class Amount:
 def locate_amounts(text: str, children: int | None) -> list[Amount]:
     """Every figure that is money, in order. A range counts as its midpoint."""
     found = [number for number in _NUMBER.finditer(text) if is_money(text, number)]
-    rates = [number for number in found if after(text, number.end()).startswith(" hourly")]
+    rates = [number for number in found if text.startswith(" hourly", number.end())]
     next_rate = {rate.start(): later.start() for rate, later in pairwise(rates)}
     amounts, hours_used_to = [], 0
     for number in found:
@@ -79,10 +79,10 @@ def locate_amounts(text: str, children: int | None) -> list[Amount]:
 
 
 def is_money(text: str, number: re.Match[str]) -> bool:
-    lead, rest = before(text, number.start()), after(text, number.end())
-    figure = number[2]
     if number[1]:
         return True
+    lead, rest = before(text, number.start()), after(text, number.end())
+    figure = number[2]
     if UNIT.match(rest) or _NOT_MONEY_BEFORE.search(lead):
         return False
     if rest.startswith(" weekly") and float(figure) <= 60 and "hourly" in lead[-40:]:
@@ -95,7 +95,7 @@ def is_money(text: str, number: re.Match[str]) -> bool:
 
 
 def _midpoint(low: str, high: str | None) -> Fraction:
-    return (Fraction(low) + Fraction(high or low)) / 2
+    return (Fraction(low) + Fraction(high)) / 2 if high else Fraction(low)
 
 
 def _nearest_hours(text: str, rate: re.Match[str], low: int, high: int) -> re.Match[str] | None:

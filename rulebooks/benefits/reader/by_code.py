@@ -14,7 +14,7 @@ def draft_by_code(description: str) -> Draft:
     text = plain(description)
     household = read_household(text)
     tagged = tag_amounts(text, locate_amounts(text, household.children))
-    choices = {"state": read_state(description), **read_flags(text, tagged)}
+    choices = {"state": read_state(description), **read_flags(text, tagged, household.mentions)}
     draft = assemble(household, tagged, stated_as_none(text, tagged), choices)
     draft.values.update(dict.fromkeys(partly_unknown(text)))
     return draft

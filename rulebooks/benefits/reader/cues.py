@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from .wording import denied, phrases
 
@@ -53,10 +54,12 @@ _HINTS = {
     r"|bedroom"
     r"|cabin|rental|(?:our|my|the|mobile) home",
     "receives": r"gets?|getting|receiv(?:es?|ing)|draws?|collects?|brings? in|income|checks?"
-    r"|(?:sends?|gives?)(?: me| us)?|pays (?:me|us)|pays|they pay|benefits?|pulls? in",
+    r"|(?:im|s?hes|is|are) on(?= \$?\d)|(?:sends?|gives?)(?: me| us)?"
+    r"|pays (?:me|us)|pays|they pay|benefits?|pulls? in",
     "spends": r"pay|paying|spend|costs?|charges?|bills?|payments?|chip in|give",
 }
-_CUE = phrases(*(f"(?P<{kind}>{words})" for kind, words in (_NOUNS | _HINTS).items()))
+# The empty group that names the kind comes last, where it does not slow a failing search.
+_CUE = phrases(*(f"(?:{words})(?P<{kind}>)" for kind, words in (_NOUNS | _HINTS).items()))
 # Asides name things that the amount is not for: "rent, with heat included, is 900".
 _COVERED = r"(?:all |the |my |property )?(?:tax(?:es)?|insurance|escrow|heat|utilities|water|gas)"
 _ASIDE = phrases(
@@ -64,6 +67,7 @@ _ASIDE = phrases(
     rf"(?:,? (?:and )?{_COVERED}){{0,3}}(?! \$?\d)",
     rf"{_COVERED}(?: and {_COVERED})? (?:is |are )?incl(?:uded)?",
     r"(?:after|before|minus) (?:\w+ ){0,2}(?:expenses|costs|gas|supplies|insurance|medicare)",
+    r"(?:share|split|pool)s? (?:\w+ ){0,6}(?:expenses|groceries|food)(?! \$?\d)",
     r"(?:at|for) (?:an?|the) (?:\w+ )?(?:bank|daycare|preschool|car \w+|\w+ (?:company|plant"
     r"|office))",
     r"(?:as|im|is|shes|hes) an? (?:nanny|medical|daycare|preschool|bank|truck|food|insurance)",
@@ -84,8 +88,13 @@ class Cue:
         return self.kind in _NOUNS
 
 
-def find_cues(text: str) -> Iterator[Cue]:
+@lru_cache(maxsize=1)  # several rules ask about the same description in turn
+def find_cues(text: str) -> tuple[Cue, ...]:
     """The cues that stand, in order: none from an aside or a denial."""
+    return tuple(_standing_cues(text))
+
+
+def _standing_cues(text: str) -> Iterator[Cue]:
     masked = _ASIDE.sub(lambda aside: "_" * len(aside[0]), text)
     for found in _CUE.finditer(masked):
         # A figure straight after outweighs a "no" that was about something else.

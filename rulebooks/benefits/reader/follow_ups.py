@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from datetime import date
+from functools import cache
 
+from ..household import Household, complete
 from ..models import Facts
-from ..screen import screen
+from ..screen import screen_household
 from .draft import Draft, Odds
 
 Ask = Callable[[str], object | None]
@@ -32,34 +34,39 @@ _PLAUSIBLE: dict[str, Odds] = {
 def follow_up(draft: Draft, facts: Facts, as_of: date, ask: Ask) -> list[str]:
     """Put up to three questions, weighing afresh after each answer. Returns a line for each."""
     asked: dict[str, str] = {}
-    worth = _weigh(draft, facts, as_of)
+
+    @cache  # many answers leave the household as it was assumed to be
+    def dollars(home: Household) -> list[float]:
+        return [result.yearly_dollars for result in screen_household(home, as_of).values()]
+
+    worth: dict[str, float] | None = None
     while len(asked) < MOST_QUESTIONS:
-        best = sorted(worth, key=worth.__getitem__, reverse=True)
-        wanted = draft.disputed + [fact for fact in best if worth[fact] >= LEAST_DOLLARS]
-        fact = next((fact for fact in wanted if fact not in asked), None)
-        if fact is None:
-            break
-        disputed = fact in draft.disputed
-        asked[fact] = "the two counts differ" if disputed else f"worth ${worth[fact]:,.0f} a year"
+        if fact := next((fact for fact in draft.disputed if fact not in asked), None):
+            asked[fact] = "the two counts differ"
+        else:
+            if worth is None:
+                unsure = {**_missing(facts), **draft.doubts}
+                worth = {f: _weigh(facts, f, unsure[f], dollars) for f in unsure if f not in asked}
+            fact = max((f for f in worth if f not in asked), key=worth.__getitem__, default=None)
+            if fact is None or worth[fact] < LEAST_DOLLARS:
+                break
+            asked[fact] = f"worth ${worth[fact]:,.0f} a year"
         if (answer := ask(fact)) is not None:
-            facts = Facts.model_validate(facts.model_dump() | {fact: answer})
-            worth = _weigh(draft, facts, as_of)
+            facts, worth = Facts.model_validate(facts.model_dump() | {fact: answer}), None
     return [f"Asked for {fact}: {why}" for fact, why in asked.items()]
 
 
-def _weigh(draft: Draft, facts: Facts, as_of: date) -> dict[str, float]:
-    """For each open fact, the expected change in yearly dollars, summed over the programs."""
-    now = screen(facts, as_of)
+def _weigh(
+    facts: Facts, fact: str, odds: Odds, dollars: Callable[[Household], list[float]]
+) -> float:
+    """The change in yearly dollars to expect from asking, summed over the programs."""
+    now = dollars(complete(facts))
 
-    def change(fact: str, answer: object) -> float:
-        then = screen(facts.model_copy(update={fact: answer}), as_of)
-        return sum(abs(then[name].yearly_dollars - now[name].yearly_dollars) for name in now)
+    def change(answer: object) -> float:
+        then = dollars(complete(facts.model_copy(update={fact: answer})))
+        return sum(abs(after - before) for after, before in zip(then, now, strict=True))
 
-    return {
-        fact: sum(chance * change(fact, answer) for answer, chance in odds)
-        / sum(chance for _, chance in odds)
-        for fact, odds in {**_missing(facts), **draft.doubts}.items()
-    }
+    return sum(chance * change(answer) for answer, chance in odds) / sum(c for _, c in odds)
 
 
 def _missing(facts: Facts) -> Mapping[str, Odds]:

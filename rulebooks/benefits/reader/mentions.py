@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from .wording import affirmed, after, before, phrases
 
 SPOUSE = r"wife|husband|spouse|hubby"
-PARTNER = rf"{SPOUSE}|partner|boyfriend|girlfriend|fianc[eé]e?|bf|gf|significant other"
+PARTNER = rf"{SPOUSE}|partner|boyfriend|girlfriend|fiancee?|bf|gf|significant other"
 _ROLES = {
     "writer": r"i|im|me|myself|we are|both|couple|married|single|divorced|widow(?:ed|er)?|age",
     "pronoun": r"he|hes|she|shes",
@@ -22,25 +22,25 @@ _ROLES = {
     "roommate": r"(?:roommate|housemate|roomie|friend)s?",
     "outsider": r"ex|landlord|neighbor|boss|(?:dog|cat|puppy|pet)s?|car|truck",
 }
-_MENTION = phrases(*(f"(?P<{role}>{words})" for role, words in _ROLES.items()))
+_MENTION = phrases(*(f"(?:{words})(?P<{role}>)" for role, words in _ROLES.items()))
 _HOW_MANY = re.compile(
     r"\b(\d{1,2})(?: of (?:my|our|the))?(?: (?:little|young|small|grown|adult|teenage|teen|other"
     r"|older|younger|minor|foster|school[ -]aged?|\d+ (?:year|month)old))* $"
 )
-_FORM_COUNT = re.compile(r": (\d)\b(?!,? (?:and )?\d| year)")
+_FORM_COUNT = re.compile(r"(?::|, (?:i|we) have) (\d)\b(?!,? (?:and )?\d| year)")
 _ABSENT_BEFORE = re.compile(
     r"\b(?:ex|late|former|deceased|(?:lost|left|separated from|divorced) my|not an?"
     r"|(?:no|0|without|dont have(?: any| an?)?|never had)(?: \w+ or)?)[ -]$"
 )
-_WITH_US = r"(?:with (?:me|us)|at home|here)"
-_ABSENT_AFTER = re.compile(
+WITH_US = r"(?:with (?:me|us)|at home|here)"
+ABSENT_AFTER = re.compile(
     r": (?:no|0)|(?: and i)?(?:,? \(?(?!(?:i|im|we|me|my|with)\b)\w+\)?){0,7}?,? (?:passed|died"
     r"|left(?! (?:his|her) job| over)|moved (?:out|away)|out of the house|walked out|deported"
     r"|on (?:their|his|her) own|(?:their|his|her) own (?:place|home|house)|(?:doesnt|dont"
     r"|no longer) lives?|away at|in (?:prison|jail)"
     r"|in a nursing|(?:are|is) (?:separated|divorced)|split up"
     rf"|(?:(?:lives?|living|stays?) (?:with (?:his|her|their|my ex)|elsewhere|nearby|out of)"
-    rf"|lives in|(?:are|is) (?:all )?grown)(?!.{{0,30}}{_WITH_US}))\b"
+    rf"|lives in|(?:are|is) (?:all )?grown)(?!.{{0,30}}{WITH_US}))\b"
 )
 _UNBORN_BEFORE = re.compile(r"\b(?:expecting|pregnant with|having|due with)(?: \w+){0,2} $")
 _NOT_A_CHILD_YET = re.compile(
@@ -107,7 +107,7 @@ def _present(found: re.Match[str]) -> bool:
     if role in ("writer", "pronoun"):
         return True
     lead, rest = before(text, found.start())[-60:], after(text, found.end())
-    if role == "outsider" or _ABSENT_BEFORE.search(lead) or _ABSENT_AFTER.match(rest):
+    if role == "outsider" or _ABSENT_BEFORE.search(lead) or ABSENT_AFTER.match(rest):
         return False
     if role == "child":
         return not (_UNBORN_BEFORE.search(lead) or _NOT_A_CHILD_YET.match(rest))

@@ -20,24 +20,29 @@ _THOUSANDS = (
     rf"\b(?: (?:and )?{_HUNDREDS})?"
 )
 _WORD = re.compile(rf"[\d.]+|{'|'.join(sorted(_VALUES | _SCALES, key=len, reverse=True))}")
+_A_SCALE = re.compile(r"hundred|thousand|grand\b|k\b(?<![a-z]k)")
 _SCALED = re.compile(rf"\$?(?<![\w.])(?:a (?=couple|few))?({_THOUSANDS}|{_HUNDREDS})\b")
-_PRICE = re.compile(rf"\b({_UNDER_100})[ -]({_TENS_AND_UNIT})\b(?![ -](?:y|hour))( (?:an|per) h)?")
+_PRICE = re.compile(
+    rf"\b({_UNDER_100})[ -]({_TENS_AND_UNIT})\b(?![ -](?:y|hour))( (?:an|per) h)?", re.ASCII
+)
 # "One" is more often a pronoun or an article than a figure.
 _ALONE = re.compile(
-    rf"\b(?!one\b){_UNDER_100}|\bone(?=[ -](?:year|yr|month))|(?:(?<=and )|(?<=is )|(?<=age )"
-    r"|(?<=turned ))one(?=[.,)]|$)"
+    rf"\b(?=[efnostz])(?:(?!one\b){_UNDER_100}|one(?=[ -](?:year|yr|month))"
+    r"|(?:(?<=and )|(?<=is )|(?<=age )|(?<=turned ))one(?=[.,)]|$))",
+    re.ASCII,
 )
 
 
 def to_digits(text: str) -> str:
     """Rewrite lower-case text's numbers as bare digits, with "$" on those that must be money."""
-    text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", text).replace("$ ", "$")
-    text = _SCALED.sub(lambda found: f"${_value(found[1]):f}", text)
+    text = re.sub(r",(?<=\d,)(?=\d{3}\b)", "", text).replace("$ ", "$")
+    if _A_SCALE.search(text):
+        text = _SCALED.sub(lambda found: f"${_value(found[1]):f}", text)
     text = _PRICE.sub(_price, text)
     text = _ALONE.sub(lambda found: str(_value(found[0])), text)
     return re.sub(
-        r"\$?(?<![\d.])(\d{1,9}(?:\.\d\d?)?) ?(?:dollars?\b(?! (?:store|general|tree))|bucks\b"
-        r"|usd\b|\$(?!\d))(?: and (\d\d) cents)?",
+        r"(?=[$\d])\$?(?<![\d.])(\d{1,9}(?:\.\d\d?)?) ?(?:dollars?\b(?! (?:store|general|tree))"
+        r"|bucks\b|usd\b|\$(?!\d))(?: and (\d\d) cents)?",
         lambda found: f"${found[1]}.{found[2]}" if found[2] else f"${found[1]}",
         text,
     )

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from .at_home import count_at_home
 from .mentions import SPOUSE, Mention, find_mentions
 from .whose_age import assign_ages
 from .wording import affirmed, phrases
@@ -11,19 +12,21 @@ _HEAD_COUNT = re.compile(
     r"\b(?:(?:household|family|house|hh) (?:of|size(?: is| of)?:?)|household:|people:|us) "
     r"(\d{1,2})\b(?! (?:year|month|hour|kids|child|adults|days))"
     r"|\b(\d{1,2})(?: of us| people| in (?:the|my|our) (?:house|household|home|family)"
-    r"|[ -]person (?:house|family))"
+    r"|[ -]person (?:house|family))",
+    re.ASCII,
 )
-_ADULT_COUNT = re.compile(r"\b(\d) adults|adults: (\d)")
+_ADULT_COUNT = re.compile(r"\b(\d) adults|adults: (\d)", re.ASCII)
 _ALONE = phrases(
     r"alone|by myself|on my own|solo|(?:household|family) of one|one[ -]person|homeless",
     r"(?:just|only) (?:me|myself)|nobody (?:else )?(?:lives|here|at home|in the)|me and (?:my|the)",
-    r"my own food",
+    r"my own (?:food|groceries)|(?:each|all) (?:buys?|cooks?|gets?) (?:our|their) own",
 )
 _MARRIED = phrases(r"married|newlyweds")
-_COUPLE = re.compile(r"\bcouple\b(?! (?:of|\w+s\b))")
+_COUPLE = re.compile(r"\bcouple\b(?! (?:of|\w+s\b))", re.ASCII)
 _UNATTACHED = phrases(r"single|divorced|widow(?:ed|er)?|separated|unmarried|(?:never|not) married")
 _CHILDLESS = phrases(
-    r"(?:no|0|without) (?:kids|children|minors|dependents)|all adults|(?:nobody|none) under 18"
+    r"(?:no|0|without) (?:kids|children|minors|dependents)|all adults|(?:nobody|none) under 18",
+    r"child(?:less|[ -]?free)",
 )
 _MORE_ADULTS = phrases(
     r"(?:some|few|several|other|rest)(?: of them)?(?: are)? (?:grown|adults?|relatives"
@@ -51,6 +54,7 @@ class Household:
     spouse_age: int | None
     child_ages: list[int]
     other_adult_ages: list[int]
+    mentions: list[Mention]
     named: int | None  # the people named one by one, which a head count may contradict
 
 
@@ -68,6 +72,11 @@ def read_household(text: str) -> Household:
     young = [mention for mention in here if mention.role == "child"]
     grown = sorted({age for mention in young for age in mention.adult_ages})
     offspring = _count_offspring(text, young, aged=len(ages.children + grown))
+    if (at_home := count_at_home(text, young, offspring, len(ages.children))) is not None:
+        offspring = at_home.count
+        kept = sorted(ages.children + grown, reverse=at_home.oldest)[:offspring]
+        ages.children = [age for age in kept if age < 18]
+        grown = [age for age in kept if age >= 18]
     others = [mention for mention in here if mention.role in ("relative", "roommate")]
     adults = 1 + coupled + sum(_count_by_word(others, unnumbered=2).values())
     if counted := _ADULT_COUNT.search(text):
@@ -83,11 +92,11 @@ def read_household(text: str) -> Household:
     size = named if not heads or (heads == 2 and coupled) else heads
     if heads > (named or 0):
         size = heads
-        if named is None and (coupled or unattached) and not _MORE_ADULTS.search(text):
+        if named is None and (coupled or unattached) and not affirmed(_MORE_ADULTS, text):
             children = max(0, heads - adults - len(grown))
         elif not children and not _CHILDLESS.search(text):
             children = None
-    elif not heads and _MORE_ADULTS.search(text):
+    elif not heads and affirmed(_MORE_ADULTS, text):
         size = None
     elif _LIVES_ALONE.search(text) and not (coupled or ages.children):
         size, children, named = 1, 0, 1
@@ -104,6 +113,7 @@ def read_household(text: str) -> Household:
         spouse_age=None if unwed else ages.partner,
         child_ages=ages.children,
         other_adult_ages=grown + [age for m in others for age in m.adult_ages] + unwed_partner,
+        mentions=mentions,
         named=named,
     )
 

@@ -2,12 +2,19 @@
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
 
 from .gazetteer import NAME_OF, STATE_OF
-from .wording import after, before, phrases
+from .wording import after, before
 
-_PLACE = re.compile(phrases(*sorted(STATE_OF, key=len, reverse=True)).pattern, re.I | re.A)
-_ABBREVIATION = re.compile(rf"(?<![\w/'’-])(?:{'|'.join(NAME_OF)})(?![\w'’/-])", re.I | re.A)
+# Grouped by initial, so that a word is tried against a dozen names and not against them all.
+_BY_INITIAL = (
+    f"{initial}(?:{'|'.join(place[1:] for place in places)})"
+    for initial, places in groupby(sorted(STATE_OF, reverse=True), key=itemgetter(0))
+)
+_PLACE = re.compile(rf"\b(?=\w)(?:{'|'.join(_BY_INITIAL)})\b", re.I | re.A)
+_TWO_LETTERS = re.compile(r"\b(?<![/'’-])[A-Za-z]{2}\b(?![/'’-])", re.A)
 _ALSO_WORDS = {"AL", "CO", "CT", "DE", "HI", "ID", "IN", "LA", "MA", "MD", "ME", "MI", "MO", "MS"}
 _ALSO_WORDS |= {"MT", "NE", "OH", "OK", "OR", "PA", "VA"}
 _LOCATED = r"\b(?:in|near|outside(?: of)?|around|state:?|location:|rural|upstate|\w+ern|central) "
@@ -19,13 +26,18 @@ _SOMEWHERE_ELSE = re.compile(
 _IN_A_TOWN = re.compile(rf"{_LOCATED}(?:[a-z]+,? ){{0,2}}$")
 _A_NOUN_NEXT = re.compile(r"(?:\b(?:the|an?|my|per|is|have)|\d) $")
 _VETERANS_AFFAIRS = re.compile(r" (?:disab|benefit|pension|comp|check|pays|health)")
+_NAMED_AFTER_IT = re.compile(
+    r" (?:home|phone|wings|wild|street|st|ave(?:nue)?|road|rd|blvd|boulevard|lane"
+    r"|roadhouse|fried)\b",
+    re.I,
+)
 _A_PERSON = re.compile(r"\b(?:daughter|son|wife|husband|named?|name is|sister|mom|mother) $")
 
 
 def read_state(text: str) -> str | None:
     """The best-supported state; the first one mentioned among equals."""
-    text = re.sub(r"\b([A-Za-z])\.([A-Za-z])\b\.?", r"\1\2", " ".join(text.split()))
-    text = re.sub(r"(?i)\b(st|ft)\.|(?<=washington),(?= dc)", r"\1", text)
+    text = re.sub(r"\.(?<=\b[A-Za-z]\.)([A-Za-z])\b\.?", r"\1", " ".join(text.split()))
+    text = re.sub(r"(?i)[.,](?:(?<=\b[sf]t\.)|(?<=washington,)(?= dc))", "", text)
     scored = [
         (strength - 3 * bool(_SOMEWHERE_ELSE.search(before(text, start).lower())), -start, state)
         for strength, start, state in (*_named(text), *_abbreviated(text))
@@ -37,7 +49,7 @@ def _named(text: str) -> Iterator[tuple[int, int, str]]:
     for found in _PLACE.finditer(text):
         place, lead = found[0].lower(), before(text, found.start()).lower()
         state, rest = STATE_OF[place], after(text, found.end())
-        if _A_PERSON.search(lead) or re.match(r"(?i) (?:home|phone|wings|wild)\b", rest):
+        if _A_PERSON.search(lead) or _NAMED_AFTER_IT.match(rest):
             continue
         # In "Washington, Pennsylvania" the first name is a town's.
         is_town = _PLACE.match(rest.lstrip(", ")) or re.match(r",? (?:[A-Z]{2}|[Cc]ounty)\b", rest)
@@ -49,8 +61,10 @@ def _named(text: str) -> Iterator[tuple[int, int, str]]:
 
 def _abbreviated(text: str) -> Iterator[tuple[int, int, str]]:
     shouting = text.isupper()
-    for found in _ABBREVIATION.finditer(text):
-        state, capitals = found[0].upper(), found[0].isupper() and not shouting
+    for found in _TWO_LETTERS.finditer(text):
+        if (state := found[0].upper()) not in NAME_OF:
+            continue
+        capitals = found[0].isupper() and not shouting
         lead, rest = before(text, found.start()).lower(), after(text, found.end()).lower()
         if state == "LA" and re.search(rf"{_LOCATED}$", lead):
             yield 1, found.start(), "CA"
@@ -64,7 +78,6 @@ def _used_as_a_state(state: str, lead: str, rest: str, capitals: bool) -> bool:
         return False
     if capitals:
         return bool(lead) or state not in ("OK", "HI", "OH") or not rest
-    after_town = _PLACE.search(lead[-16:]) or _IN_A_TOWN.search(lead)
-    if state in ("IN", "OR", "ME"):
-        return bool(after_town) and not re.match(r",? (?:and|my)\b| [a-z]", rest)
-    return bool(after_town)
+    if state in ("IN", "OR", "ME") and re.match(r",? (?:and|my)\b| [a-z$\d]", rest):
+        return False
+    return bool(_PLACE.search(lead[-16:]) or _IN_A_TOWN.search(lead))

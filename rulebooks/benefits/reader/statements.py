@@ -22,6 +22,7 @@ _NOTHING_ELSE = phrases(
     rf"{_MONEY} is (?:just|only|all)|all (?:of )?(?:my|our|the) {_MONEY}",
     r"(?:all|everything) (?:that )?(?:i|we) (?:have|get|got|make|bring|live on)",
     r"only (?:one|person) (?:\w+ ){1,3}income|(?:i|we) only (?:have|get) (?:my|our|his|her)",
+    r"(?:only|just) (?:my|his|her|our) (?:pay|wages?|salary|job|earnings)",
     r"(?:one|single) income|all (?:from )?(?:wages|work|my job)",
     r"nothing (?:else|more|besides|other|coming|comes|on the side|but|beyond|apart|from)",
     r"(?:thats|(?:that|this|which) is) (?:it|all|everything)|(?:only thing|all thats) coming in",
@@ -39,6 +40,7 @@ _WORK_OVER_BEFORE = re.compile(
     r"| her)?(?: \w+(?= job))? $"
 )
 _WORK_OVER_AFTER = re.compile(r"(?: \w+){0,3} (?:ended|closed|anymore|paid \$?\d)|: (?:no|\$?0)")
+_BY_WAY_OF = ("through ", "thru ", "through my ", "insurance at ", "insurance from ")
 _IDLE = phrases(r"retired|retirees?|unemployed|jobless|laid off|let go|fired|unemployment")
 _ABOUT_ANOTHER = re.compile(rf"\b(?:{PARTNER}|s?hes?|son|daughter)\b")
 _RECEIVED = re.compile(
@@ -68,7 +70,8 @@ def stated_as_none(text: str, tagged: Sequence[Tagged]) -> set[str]:
     """The money facts said to be nothing. Income mentioned without its figure is not nothing."""
     nothing_else = bool(_NOTHING_ELSE.search(text))
     benefit = _mentions_benefit(text, tagged)
-    work = list(_WORK.finditer(text))
+    # "No insurance through work" denies the insurance and not the work.
+    work = [m for m in _WORK.finditer(text) if not text.endswith(_BY_WAY_OF, 0, m.start())]
     working = any(_still_works(text, mention) for mention in work)
     # That a partner is at home says nothing of the writer's pay.
     idle = any(

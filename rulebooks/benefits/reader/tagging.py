@@ -28,13 +28,20 @@ _ENDED = phrases(
 _PRESENT = phrases(r"now|currently|these days|still|the same")
 _ANOTHERS_INCOME = phrases(r"(?:roommate|housemate)s? (?:\w+ )?(?:makes?|earns?|gets?)")
 _ANOTHERS_SHARE = phrases(
-    r"(?:roommates?|housemates?|voucher|housing authority|hud) (?:\w+ )?(?:pays?|covers?)",
+    r"(?:roommates?|housemates?|voucher|housing authority|hud) (?!i |we )"
+    r"(?:\w+ )?(?:pays?|covers?)",
     r"(?:her|his|their) (?:half|share|part|portion)|the (?:other|rest|remaining)",
 )
+_WHOLE_RENT = phrases(r"(?:full|whole|total|market|contract|actual) (?:monthly )?rent")
 _WE_PAY = phrases(r"(?:i|we|and) (?:also |have to )?(?:pay|send)|pays? out")
 _WE_ARE_PAID = phrases(
     r"(?:pays?|gives?|sends?|helps?) (?:me|us)|(?:gives|sends)(?= about| around| $)"
 )
+_A_GIVER = phrases(
+    rf"{PARTNER}|ex|s?he|mom|mother|dad|father|parents|sons?|daughters?|sister|brother|aunt|uncle",
+    r"grand\w+|family|friends?|roommates?|church|kids|gives?|sends?|helps?",
+)
+_JUST_GOT = re.compile(r"(?:i |we )?(?:only |just )?got (?:about |around |like |maybe |only )?")
 _WE_HAVE = re.compile(r"\b(?:have|have got) (?:about |around |like |maybe |only |roughly )?$")
 _BEFORE_TAX = re.compile(
     r"(?: \w+)?,? (?:gross|pre[ -]?tax|before (?:the )?(?:tax|they take|deduc))"
@@ -54,7 +61,10 @@ def tag_amounts(text: str, amounts: Sequence[Amount]) -> list[Tagged]:
         rest = after(text, amount.end)[: until - amount.end]
         period = written_period(text, amount, lead, rest)
         if kind == "spends":
-            kind = "irrelevant" if re.match(r"(?: \w+)? (?:for|on) ", rest) else bare_payment
+            our_part = _WE_PAY.search(lead) and _WHOLE_RENT.search(text, amount.end, until)
+            kind = "housing" if our_part else bare_payment
+            if re.match(r"(?: \w+)? (?:for|on) ", rest):
+                kind = "irrelevant"
         kind = _corrected(kind, period, amount, lead[-60:], rest)
         if not _counts(kind, lead, rest):
             kind = "irrelevant"
@@ -76,7 +86,10 @@ def _corrected(kind: str, period: str | None, amount: Amount, lead: str, rest: s
         if kind == "housing" and "rent" in lead + rest:
             return "investment"
         if kind != "care" and (not is_income(kind) or kind == "earned"):
-            return gift or "other_untaxed"
+            # What a person hands over is a gift; what a firm pays is a wage.
+            return gift or ("other_untaxed" if _A_GIVER.search(lead) else "earned")
+    if not (period or rest) and _JUST_GOT.fullmatch(lead):
+        return "savings"
     if (
         not period
         and _WE_HAVE.search(lead)

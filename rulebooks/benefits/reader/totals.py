@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from typing import Literal
 
 from .amounts import Amount
@@ -53,17 +54,18 @@ class Tagged:
         own = ("monthly_spouse_earned_cents",) if self.spouses and self.kind == "earned" else ()
         return FACTS_OF.get(self.kind, ()) + own
 
-    @property
+    @cached_property
     def dollars(self) -> Fraction | None:
         """Dollars a month, or the balance for savings. None without a period, hours or days."""
         amount = self.amount
-        dollars = amount.dollars * amount.share
+        dollars = amount.dollars if amount.share == 1 else amount.dollars * amount.share
         if self.kind == "savings" or not dollars:
             return dollars
         units = {"hourly": amount.hours, "daily": amount.days}.get(self.period, 1)
         if units is None or self.period == "not stated":
             return None
-        return dollars * units * _TIMES_A_YEAR[self.period] / 12
+        times = units * _TIMES_A_YEAR[self.period]
+        return dollars if times == 12 else dollars * times / 12
 
 
 def add_up(tagged: Iterable[Tagged]) -> dict[str, int | None]:

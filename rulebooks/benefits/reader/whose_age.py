@@ -10,6 +10,7 @@ from .mentions import Mention
 from .wording import before
 
 _OTHERS = ("child", "relative", "roommate")
+_LATELY = re.compile(r"(?: was)?(?: born)? (?:last (?:week|month)|this (?:year|month)|recently)")
 _SAID_OF = re.compile(r"\b(?:is|are|whos|hes|shes|ages?d?)\b|\(")
 
 
@@ -89,7 +90,8 @@ def _owner(text: str, age: Age, mentions: list[Mention], index: int) -> Mention 
 def _is_unaged_baby(text: str, mention: Mention) -> bool:
     """A newborn, or "a baby" listed beside the other children."""
     beside = re.match(r" and (?:an? |our |my )?\d", text[mention.end : mention.end + 12])
-    listed = beside or text.endswith(("and a ", "plus a ", "new ", "just had a "), 0, mention.start)
+    new = text.endswith(("and a ", "plus a ", "new ", "just had a "), 0, mention.start)
+    listed = beside or new or _LATELY.match(text, mention.end)
     is_baby = mention.word.startswith(("newborn", "infant")) or (mention.word == "baby" and listed)
     return mention.present and bool(is_baby)
 
