@@ -11,19 +11,9 @@ from typing import Any
 from .errors import ReconError
 
 MAX_FILE_BYTES = 200_000_000
-_CODE_PAGES = (932, 949, 950, 1250, 1251, 1252, 1253, 1254)
-_SAVED_AS = (
-    "utf-8",
-    "utf-16",
-    "utf-16-le",
-    "mac-roman",
-    "gb18030",
-    *map("cp{}".format, _CODE_PAGES),
-)
-# A few accents fit many code pages, so the commonest leads, and then those most like it.
-_ODDS = {"Windows-1252": 3, "MacRoman": 2, "Windows-1254": 2}
-_SURE = 0.1
-_FOREIGN_WORD = re.compile(rb"(?<![A-Za-z])[A-Za-z]*+[\x80-\xff][@-\xff]*")
+_READ = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252")
+_REFUSED = ("cp1251", "cp1253", "cp932", "cp949", "gb18030")
+"""A guess at these is too often wrong to act on, but it keeps them from passing as Western."""
 
 
 def read_bytes(path: Path) -> bytes:
@@ -41,26 +31,14 @@ def read_text(path: Path) -> str:
 
 
 def read_saved_text(path: Path) -> str:
-    """A sheet or document, which Excel or Notepad may have saved in a Windows code page."""
-    data = read_bytes(path)
-    try:
-        if b"\0" not in data:  # UTF-16 with no mark would pass for UTF-8
-            return _decode(path, data, "utf-8-sig")
-    except ReconError:
-        pass
-    return _decode(path, data, _sure_encoding(data) or "utf-8")
-
-
-def _sure_encoding(data: bytes) -> str | None:
+    """A sheet or document, which Excel or Notepad may have saved as UTF-16 or Western text."""
     import chardet
 
-    # English words read alike in every code page, and would drown the few that do not.
-    words = data if b"\0" in data else b" %b " % b" ".join(_FOREIGN_WORD.findall(data))
-    guesses = chardet.detect_all(words, ignore_threshold=True, include_encodings=_SAVED_AS)
-    best = max(guesses, key=lambda each: each["confidence"] * _ODDS.get(each["encoding"] or "", 1))
-    if best["encoding"] == "Windows-1252":  # unless rows of UTF-8 were pasted in
-        return None if re.search(rb"\xc3[\xa0-\xbf]|\xe2\x80", words) else "cp1252"
-    return best["encoding"] if best["confidence"] >= _SURE else None
+    data = read_bytes(path)
+    found = chardet.detect(
+        data, include_encodings=_READ + _REFUSED, max_bytes=MAX_FILE_BYTES, compat_names=False
+    )
+    return _decode(path, data, found["encoding"] if found["encoding"] in _READ else "utf-8")
 
 
 def _decode(path: Path, data: bytes, encoding: str) -> str:

@@ -78,7 +78,11 @@ def _read(path: Path) -> dict[str, Any]:
             record = json.loads(data)
     except (OSError, ValueError, RecursionError) as error:
         raise ReconError(f"{path}: cannot be read as a run record ({error}).") from None
-    if not isinstance(record, dict) or record.get("format") != FORMAT or "results" not in record:
+    if (
+        not isinstance(record, dict)
+        or record.get("format") != FORMAT
+        or not isinstance(record.get("results"), list)
+    ):
         raise ReconError(
             f"{path}: not a run record of format {FORMAT}. Write one with --recon-json."
         )

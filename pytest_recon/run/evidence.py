@@ -97,7 +97,7 @@ class _Source:
             for arm, quote in ((None, row["expected"].get(name)), (own, row["got"].get(name)))
             if quote and isinstance(quote, str)
         }
-        places = {quote: _place(case.text, quote) for quote in {quote for _, quote in quoted}}
+        places = {quote: locate(case.text, quote) for quote in {quote for _, quote in quoted}}
         quotes = [Quote(arm, quote, places[quote]) for arm, quote in quoted]
         return Evidence(replies, case.text, plain(case.context), quotes)
 
@@ -110,12 +110,6 @@ class _Source:
             return {"text": str(reply["text"]), "reasoning": str(reply.get("reasoning", ""))}
         except (OSError, ValueError, LookupError, TypeError):
             return None
-
-
-def _place(text: str, quote: str) -> tuple[int, int] | None:
-    """Most quotes are word for word, and `locate` walks the text a word at a time."""
-    start = text.find(quote) if quote == quote.strip() else -1
-    return locate(text, quote) if start < 0 else (start, start + len(quote))
 
 
 def _cited(suite: Suite) -> list[str]:

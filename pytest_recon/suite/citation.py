@@ -20,7 +20,9 @@ def normalise(text: str) -> str:
 
 
 def locate(text: str, quote: str) -> tuple[int, int] | None:
-    """Where a quote first stands, as offsets into the original text."""
+    """Where a quote stands, as offsets into the original text."""
+    if quote and quote == quote.strip() and (start := text.find(quote)) >= 0:
+        return start, start + len(quote)  # most quotes are word for word
     wanted = normalise(quote)
     start = normalise(text).find(wanted)
     if start < 0 or not wanted:
