@@ -94,7 +94,7 @@ def main() -> None:
             measure(programs, size, invoice_work(size))
         for suite in ("withhold", "parts", "benefits") if args.only in (None, "shipped") else ():
             folder = shipped(programs, suite, size)
-            extra = () if suite == "benefits" else (f"recon hunt {suite} --examples={size}",)
+            extra = () if suite == "benefits" else (f"recon hunt {suite} --no-save",)
             measure(programs, size, iter([(suite, folder, ON_SHIPPED + extra)]))
     if args.only in (None, "long"):
         measure(programs, 1, long_packets(programs))

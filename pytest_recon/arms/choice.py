@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from pydantic import BaseModel, create_model
 
 from ..errors import ReconError, Unanswered
-from ..suite.packet import Declined, Packet
+from ..suite.packet import NO_PROBABILITIES, OUTSIDE_TOP, Declined, Packet
 from ..suite.suite import Prompt, Reader, Suite
 from ..suite.values import canonical, plain
 from .config import place_of
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 TOP_TOKENS = 20
 """The most that OpenAI and Ollama return."""
 ROUNDING_IN_A_SUM = 0.05
-OUTSIDE_TOP, NO_PROBABILITIES = "outside the returned top list", "no probabilities"
 """How the notes in a reading's workings begin. The summary counts them."""
 _SHAPE = 'Reply with JSON only: {"answer": "<the letter of your choice>"}'
 _LETTER = re.compile(r'"answer"\s*:\s*"([A-Z])"|\A\s*([A-Z])[.)]?\s*\Z')

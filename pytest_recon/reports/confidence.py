@@ -5,6 +5,7 @@ from typing import Any
 
 from ..errors import ReconError
 from ..record.confidence import by_stage
+from ..suite.packet import NO_PROBABILITIES, OUTSIDE_TOP
 from .text import count, wrap
 
 FIELDS_SHOWN = 2
@@ -21,8 +22,6 @@ def confidence_lines(result: Mapping[str, Any], verbose: bool) -> Iterator[str]:
 
 def _gaps(result: Mapping[str, Any], stage: str) -> Iterator[str]:
     """Where the choice arm did not see a whole distribution; each row's workings say why."""
-    from ..arms.choice import NO_PROBABILITIES, OUTSIDE_TOP
-
     notes = [note for row in result["rows"] for note in row.get("workings", ())]
     if cut := sum(f": {OUTSIDE_TOP}:" in note for note in notes):
         answers = count(cut, "answer")

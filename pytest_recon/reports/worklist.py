@@ -11,7 +11,7 @@ from typing import Any
 from ..cases.cells import NEEDS_REVIEW, WORKLIST_COLUMNS, as_cell
 from ..cases.labels import squash
 from ..cases.sheet_cases import PACKET_COLUMNS
-from ..run.worklist import Decided
+from ..record.decided import Decided
 from ..suite.suite import Suite
 from ..suite.values import plain
 from .text import safe, shown, table, wrap

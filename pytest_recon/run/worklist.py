@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -13,6 +12,7 @@ from ..cases.case import context_for
 from ..cases.unlabelled import Unlabelled, gather
 from ..errors import ReconError
 from ..files import private_folder
+from ..record.decided import Decided
 from ..rulebook.answer import Answer
 from ..suite.citation import normalise
 from ..suite.packet import Packet
@@ -21,32 +21,6 @@ from .finish import close_ledger, stop_buying
 from .project import Project
 from .run import Run
 from .score import answer, as_not_run
-
-
-@dataclass
-class Decided:
-    """One packet's answer, for a person to confirm."""
-
-    packet: Packet = field(repr=False)
-    file: Path | None
-    answer: dict[str, Any] = field(default_factory=dict)
-    """The fields that have a value. One that was declined or not run is absent."""
-    review: list[str] = field(default_factory=list)
-    """Why a person must look."""
-    not_run: str | None = None
-    rule: str = ""
-    because: str = ""
-    evidence: str = ""
-    findings: list[str] = field(default_factory=list)
-    checks_not_run: dict[str, str] = field(default_factory=dict)
-
-    @property
-    def id(self) -> str:
-        return self.packet.id
-
-    @property
-    def needs_review(self) -> bool:
-        return bool(self.review)
 
 
 def decide(

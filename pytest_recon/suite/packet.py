@@ -3,6 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+OUTSIDE_TOP, NO_PROBABILITIES = "outside the returned top list", "no probabilities"
+"""What an arm that reads token probabilities notes in its workings, and reports count."""
+
 
 @dataclass(slots=True)
 class Packet:
