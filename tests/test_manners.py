@@ -101,7 +101,8 @@ def pytest_collection_modifyitems(items):
             f"{folder}/test_{folder[0]}.py",
             "import pytest\n"
             "@pytest.fixture(scope='module')\ndef shared():\n    yield 1\n"
-            "@pytest.mark.parametrize('n', range(4))\ndef test_one(shared, n):\n    assert shared\n",
+            "@pytest.mark.parametrize('n', range(4))\n"
+            "def test_one(shared, n):\n    assert shared\n",
         )
     project.pytest(*workers).assert_outcomes(passed=24)
 
