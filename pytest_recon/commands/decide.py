@@ -12,11 +12,12 @@ from ..cases.unlabelled import Unlabelled, gather
 from ..errors import ReconError, choices
 from ..files import write_whole
 from ..options import add_options, given_options
+from ..record.decided import Decided
 from ..reports.text import count, dollars
 from ..reports.worklist import FORMATS
 from ..run.project import Project
 from ..run.run import Run
-from ..run.worklist import Decided, decide_all, production_run
+from ..run.worklist import decide_all, production_run
 from ..suite.suite import Suite
 
 _OPTIONS = ("arm", "max_usd", "max_calls", "rescore", "max_usd_per_day", "max_calls_per_day")

@@ -1,5 +1,6 @@
 """Grading one answer against one case."""
 
+import sys
 import zlib
 from collections.abc import Collection, Mapping
 from decimal import Decimal
@@ -133,6 +134,7 @@ def _wrong(suite: Suite, case: Case, name: str, value: Any, row: Row) -> Miss:
 
 
 def _add_decision(row: Row, decision: Decision) -> None:
+    """Most sentences recur from packet to packet, so rows share one copy of each."""
     if decision.rule:
         row["rule"] = decision.rule
     if decision.because:
@@ -140,8 +142,10 @@ def _add_decision(row: Row, decision: Decision) -> None:
     if decision.fired:
         row["fired"] = list(decision.fired)
     if decision.findings:
-        row["findings"] = list(decision.findings)
+        row["findings"] = [sys.intern(str(line)) for line in decision.findings]
     if decision.not_run:
         row["checks_not_run"] = dict(decision.not_run)
     if decision.workings:
-        row["workings"] = [*row.get("workings", ()), *decision.workings]
+        row["workings"] = [
+            sys.intern(str(line)) for line in (*row.get("workings", ()), *decision.workings)
+        ]

@@ -21,11 +21,25 @@ Outline = dict[str, Any]
 """A run without its rows, kept in `.recon/outlines/` so that a listing opens no large file."""
 
 
-def as_json(record: dict[str, Any]) -> bytes:
+def as_json(table: dict[str, Any]) -> Iterator[bytes]:
+    """A row at a time, so that a large run is never in memory twice."""
+    long = next((key for key in ("results", "rows") if key in table), None)
+    if long is None:
+        yield _dump(table)
+        return
+    rest = {key: value for key, value in table.items() if key != long}
+    yield _dump(rest | {long: []}).removesuffix(b"]}")
+    for place, each in enumerate(table[long]):
+        yield b",\n" if place else b"\n"
+        yield from as_json(each)
+    yield b"]}\n"
+
+
+def _dump(table: dict[str, Any]) -> bytes:
     try:
-        return to_json(record) + b"\n"
+        return to_json(table)
     except PydanticSerializationError:  # half a surrogate pair, from an arm
-        return json.dumps(record).encode() + b"\n"
+        return json.dumps(table).encode()
 
 
 def keep(root: Path, record: dict[str, Any]) -> None:
