@@ -113,7 +113,7 @@ def test_inputs_outside_the_vocabulary_are_errors(load, inputs, message):
     ],
 )
 def test_a_malformed_table_is_refused_with_file_place_and_cure(load, old, new, message):
-    with pytest.raises(ReconError, match=rf"gate\.toml: {message}"):
+    with pytest.raises(ReconError, match=rf"gate\.toml(:\d+)?: {message}"):
         load(SOUND.replace(old, new))
 
 
