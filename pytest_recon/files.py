@@ -82,7 +82,8 @@ def read_toml(path: Path | str) -> dict[str, Any]:
 
 def write_whole(path: Path, data: bytes | Iterable[bytes], *, durable: bool = False) -> None:
     """Write so that a reader, or a crash, sees the old file or the new one and never a part."""
-    path.parent.mkdir(parents=True, exist_ok=True)
+    if not path.parent.is_dir():
+        path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{os.urandom(6).hex()}.partial")
     try:
         with partial.open("wb") as file:
@@ -91,8 +92,9 @@ def write_whole(path: Path, data: bytes | Iterable[bytes], *, durable: bool = Fa
                 file.flush()
                 os.fsync(file.fileno())
         partial.replace(path)
-    finally:
+    except BaseException:
         partial.unlink(missing_ok=True)
+        raise
 
 
 def private_folder(root: Path) -> Path:

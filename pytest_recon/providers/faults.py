@@ -85,10 +85,14 @@ def _retry_after(headers: Mapping[str, str], body: str) -> float | None:
 def prompt_was_cut(question: Question, completion: Completion, context: int | None) -> bool:
     """Whether the server dropped part of the prompt. Its token count is the only sign."""
     counted = sum((completion.usage or {}).get(kind, 0) for kind in INPUT_CLASSES)
-    words = f"{question.system} {question.text}".split()
+    sent, is_ollama = f"{question.system} {question.text}", completion.server == "fp_ollama"
+    # Splitting a long prompt costs more than sending it, and its gaps usually settle the matter.
+    is_plausible = sum(map(sent.count, " \n\t")) < counted and counted.bit_count() > 1
+    if is_plausible and context is None:
+        return False
+    words = sent.split()
     characters = sum(map(len, words)) + len(words)  # runs of spaces take few tokens
     # No tokeniser makes fewer tokens than words. Some gateways count loosely; Ollama does not.
-    is_ollama = completion.server == "fp_ollama"
     if is_ollama and 0 < counted < len(words):
         return True
     if context is not None:

@@ -34,6 +34,15 @@ CREATE TABLE IF NOT EXISTS lanes (
     cut_offs INTEGER DEFAULT 0,   -- NULL once any reply has come whole
     PRIMARY KEY (run, arm));
 """
+# One statement, because each hands the interpreter to another thread while the ledger is held.
+_STANDING = """
+SELECT EXISTS (SELECT 1 FROM calls WHERE state = 'open' AND suite = :suite AND name = :name),
+    in_run, in_arm, reason, detail, width, paused_until, dearest
+FROM (SELECT count(*) AS in_run, total(arm = :arm) AS in_arm
+    FROM calls INDEXED BY open_calls WHERE state = 'open' AND run = :run)
+LEFT JOIN halts ON halts.run = :run
+LEFT JOIN lanes ON lanes.run = :run AND lanes.arm = :arm
+"""
 
 
 @dataclass(frozen=True)
@@ -94,9 +103,9 @@ class Ledger:
         day = time.strftime("%Y-%m-%d", time.gmtime())
         with self._transaction() as db:
             self._reap()
-            if self._one(
-                "1 FROM calls WHERE state = 'open' AND suite = ? AND name = ?", suite, name
-            ):
+            names = {"run": self.run, "suite": suite, "arm": arm, "name": name}
+            taken, in_run, in_arm, halted, why, *lane = db.execute(_STANDING, names).fetchone()
+            if taken:
                 return Claim("wait", seconds=_POLL)
             tried = db.execute(
                 "SELECT state, error, retry_at FROM calls "
@@ -108,16 +117,14 @@ class Ledger:
                 return Claim("stop", reason=error.split(":")[0], detail=error.partition(":")[2])
             if state == "bought" or is_saved():
                 return Claim("saved")
-            if halt := self._one("reason, detail FROM halts WHERE run = ?", self.run):
-                return Claim("stop", reason=halt[0], detail=halt[1])
-            lane_width, paused_until, dearest = self._one(
-                "width, paused_until, dearest FROM lanes WHERE run = ? AND arm = ?", self.run, arm
-            ) or (self.caps.concurrency, 0, 0)
+            if halted:
+                return Claim("stop", reason=halted, detail=why)
+            is_first = lane[0] is None
+            lane_width, paused_until, dearest = (self.caps.concurrency, 0, 0) if is_first else lane
             # A provider that once billed past the worst case is expected to do so again.
             nano = max(math.ceil((worst_usd or 0) * NANO), dearest)
             if refusal := self._past_a_cap(day, nano):
                 return refusal
-            in_run, in_arm = self._open(arm)
             pause = max(paused_until, retry_at or 0) - time.time()
             full = in_run >= self.caps.concurrency or in_arm + 1 > min(
                 lane_width, width or math.inf
@@ -128,7 +135,8 @@ class Ledger:
                 "INSERT INTO calls VALUES (NULL, ?, ?, ?, ?, ?, ?, 'open', ?, ?, NULL, NULL)",
                 (self.run, day, suite, arm, name, self._owner + via, nano, worst_usd is not None),
             ).lastrowid
-            db.execute("INSERT OR IGNORE INTO lanes (run, arm) VALUES (?, ?)", (self.run, arm))
+            if is_first:
+                db.execute("INSERT INTO lanes (run, arm) VALUES (?, ?)", (self.run, arm))
             self._add(self.run, day, 1, nano)
             return Claim("go", call or 0, len(tried) + 1)
 
@@ -143,7 +151,7 @@ class Ledger:
                 round((usd or 0) * NANO),
                 cut_off,
             )
-            if self._lane_reached(arm, "cut_offs"):
+            if cut_off and self._lane_reached(arm, "cut_offs"):
                 cure = "Raise its max_tokens, or lower its reasoning effort."
                 self._halt(
                     "halted", f"arm {arm!r}: its first {IN_A_ROW} replies were cut off. {cure}"
@@ -200,6 +208,8 @@ class Ledger:
             ("run", self.run, "", caps.calls, caps.usd),
             ("day", day, "-per-day", caps.calls_per_day, caps.usd_per_day),
         ):
+            if most_calls is None and most_usd is None:
+                continue
             calls, used = self._one("calls, nano FROM totals WHERE scope = ?", scope) or (0, 0)
             flag = "--recon-max" if suffix else "--max"
             if most_calls is not None and calls >= most_calls:
@@ -242,10 +252,10 @@ class Ledger:
         return str(arm)
 
     def _add(self, run: str, day: str, calls: int, nano: int) -> None:
-        self._db.executemany(
-            "INSERT INTO totals VALUES (?, ?, ?) ON CONFLICT DO UPDATE "
+        self._db.execute(
+            "INSERT INTO totals VALUES (?, ?, ?), (?, ?, ?) ON CONFLICT DO UPDATE "
             "SET calls = calls + excluded.calls, nano = nano + excluded.nano",
-            [(run, calls, nano), (day, calls, nano)],
+            (run, calls, nano, day, calls, nano),
         )
 
     def _lane(self, arm: str, change: str, *values: Any) -> None:
