@@ -1,17 +1,17 @@
 """The run record: every figure that any report shows, computed once from the rows."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from ..files import digest
 from ..grading.row import Row
 from ..suite.suite import Suite
 from ..suite.values import plain
 from .compare import against_baseline, side_by_side
 from .directions import buckets, direction_figures
 from .fields import field_figures, rate, tally
-from .history import FORMAT
+from .history import FORMAT, dump
 from .sections import SECTIONS
 from .verdict import problems
 
@@ -33,12 +33,13 @@ def build_result(
 ) -> dict[str, Any]:
     """One suite under one arm. `rows` come in order of id, so that workers change nothing."""
     missed = [row for row in rows if row["misses"]]
+    present: set[str] = set().union(*rows)
     fields, labels = {}, {}
     for name in suite.answer.names:
         if labelled := [row for row in rows if name in row["expected"]]:
             labels[name] = tally([row["expected"][name] for row in labelled])
             own_misses = [row for row in missed if name in row["misses"]]
-            fields[name] = field_figures(suite, name, labelled, labels[name], own_misses)
+            fields[name] = field_figures(suite, name, labelled, labels[name], own_misses, present)
     directions = direction_figures(suite, rows, labels, missed)
     result = {
         "suite": suite.name,
@@ -57,7 +58,7 @@ def build_result(
         "ordinal": {name: plain(suite.answer.options[name]) for name in suite.ordinal},
         "guards": _guards(suite, arm_guards, rows),
     }
-    for section in SECTIONS:
+    for section in SECTIONS if suite.decide or present - Row.__required_keys__ else ():
         if figures := section(suite, rows):
             result[section.__name__] = figures
     return result | {"rows": rows}
@@ -105,10 +106,14 @@ def _split(pairs: Iterable[tuple[str, Row]]) -> dict[str, Any]:
     return {k: rate(counts[k, True], counts[k, True] + counts[k, False]) for k in names}
 
 
+def _hash(data: Any) -> str:
+    return hashlib.sha256(dump(data)).hexdigest()[:24]
+
+
 def _guards(suite: Suite, arm: dict[str, Any], rows: list[Row]) -> dict[str, Any]:
     return {
-        "cases": digest([(row["id"], row["packet"]) for row in rows]),
-        "labels": digest([row["expected"] for row in rows]),
+        "cases": _hash([(row["id"], row["packet"]) for row in rows]),
+        "labels": _hash([row["expected"] for row in rows]),
         "rulebook": suite.rulebook and suite.rulebook.fingerprint,
         "graders": {name: repr(grader) for name, grader in suite.answer.graders.items()},
         "arm": arm,

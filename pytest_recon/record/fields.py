@@ -30,9 +30,18 @@ def rate(right: int, of: int) -> dict[str, Any]:
 
 
 def field_figures(
-    suite: Suite, name: str, rows: list[Row], labels: list[tuple[Any, int]], missed: list[Row]
+    suite: Suite,
+    name: str,
+    rows: list[Row],
+    labels: list[tuple[Any, int]],
+    missed: list[Row],
+    present: set[str],
 ) -> dict[str, Any]:
-    """`rows` label the field, `labels` tallies those labels, and `missed` did not get it right."""
+    """`rows` label the field, `labels` tallies those labels, and `missed` did not get it right.
+
+    `present` holds every key that any row has.
+    """
+    fixed = sum(name in row.get("fixed", ()) for row in rows) if "fixed" in present else 0
     misses = [row["misses"][name] for row in missed]
     statuses = Counter(miss["status"] for miss in misses)
     value, count = max(labels, key=lambda pair: pair[1])
@@ -41,9 +50,9 @@ def field_figures(
         "unanswered": statuses["unanswered"],
         "not_run": statuses["not_run"],
         "commonest": {"value": value, "count": count},
-        "baseline": _against_baseline(misses, sum(name in row.get("fixed", ()) for row in rows)),
+        "baseline": _against_baseline(misses, fixed),
     }
-    if any("group" in row for row in rows):
+    if "group" in present and any("group" in row for row in rows):
         groups = [row.get("group") or (row["id"],) for row in rows]
         right = [name not in row["misses"] for row in rows]
         figures["interval"] = list(grouped_wilson(right, groups))

@@ -22,20 +22,21 @@ Outline = dict[str, Any]
 
 
 def as_json(table: dict[str, Any]) -> Iterator[bytes]:
-    """A row at a time, so that a large run is never in memory twice."""
+    """A few rows at a time, so that a large run is never in memory twice."""
     long = next((key for key in ("results", "rows") if key in table), None)
     if long is None:
-        yield _dump(table)
+        yield dump(table)
         return
     rest = {key: value for key, value in table.items() if key != long}
-    yield _dump(rest | {long: []}).removesuffix(b"]}")
-    for place, each in enumerate(table[long]):
+    yield dump(rest | {long: []}).removesuffix(b"]}")
+    items, step = table[long], 100 if long == "rows" else 1
+    for place in range(0, len(items), step):
         yield b",\n" if place else b"\n"
-        yield from as_json(each)
+        yield from [dump(items[place : place + step])[1:-1]] if step > 1 else as_json(items[place])
     yield b"]}\n"
 
 
-def _dump(table: dict[str, Any]) -> bytes:
+def dump(table: Any) -> bytes:
     try:
         return to_json(table)
     except PydanticSerializationError:  # half a surrogate pair, from an arm
