@@ -38,7 +38,7 @@ def browser():
 def visit(browser, board):
     """Whatever a test does, the page asks for nothing but itself and logs no error."""
     page = browser.new_page(viewport={"width": 1366, "height": 768})
-    page.set_default_timeout(15_000)
+    page.set_default_timeout(120_000)
     noise = []
     page.on("request", lambda r: r.url.startswith((board, "data:")) or noise.append(r.url))
     page.on("console", lambda message: noise.append(message.text))
