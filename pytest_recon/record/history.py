@@ -2,7 +2,7 @@
 
 import contextlib
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -63,10 +63,19 @@ def outlines() -> Iterator[Outline]:
     return map(_outline, _kept())
 
 
+def runs_before(root: Path, run_id: str) -> list[Path]:
+    """The project's other kept runs that started no later than this one, newest first."""
+    runs = _newest_first((root / ".recon" / "runs").glob("*.json"))
+    return [run for run in runs if run.stem != run_id and run.stem[:_SECOND] <= run_id[:_SECOND]]
+
+
 def _kept() -> list[Path]:
     here = Path.cwd()
     folders = (folder / ".recon" / "runs" for folder in (here, *here.parents))
-    runs = next((folder.glob("*.json") for folder in folders if folder.is_dir()), ())
+    return _newest_first(next((folder.glob("*.json") for folder in folders if folder.is_dir()), ()))
+
+
+def _newest_first(runs: Iterable[Path]) -> list[Path]:
     # An id starts with its second; the file's time orders the runs within one.
     return sorted(runs, key=lambda run: (run.name[:_SECOND], run.stat().st_mtime_ns), reverse=True)
 

@@ -11,7 +11,7 @@ from ..errors import ReconError
 from ..grading.grade import blank_row
 from ..grading.row import Row
 from ..record.build import Record
-from ..record.history import load_record
+from ..record.history import load_record, runs_before
 from ..replies.store import Store
 from ..reports.board import render
 from ..reports.board.packets import Evidence, Quote
@@ -22,7 +22,6 @@ from ..suite.suite import Suite
 from ..suite.values import plain
 from .project import Project
 
-_SECOND = len("20270102-120000")
 TREND_RUNS = 30
 TREND_BYTES = 200_000_000
 """Whole records are read for the trend, so a large suite's goes back fewer runs."""
@@ -48,12 +47,8 @@ def board_page(
 
 
 def _history(root: Path, shown: Record) -> Iterator[Record]:
-    """Newest first. An id starts with its second, and the file's time orders the runs in one."""
-    room, own = TREND_BYTES, shown["run"]["id"]
-    kept = (root / ".recon" / "runs").glob("*.json")
-    before = [path for path in kept if path.stem != own and path.stem[:_SECOND] <= own[:_SECOND]]
-    before.sort(key=lambda path: (path.stem[:_SECOND], path.stat().st_mtime_ns), reverse=True)
-    for path in before[:TREND_RUNS]:
+    room = TREND_BYTES
+    for path in runs_before(root, shown["run"]["id"])[:TREND_RUNS]:
         if (room := room - path.stat().st_size) < 0:
             return
         try:
